@@ -14,7 +14,7 @@ namespace tamis {
 namespace detail {
 namespace {
 
-static_assert(cache_line_bytes + 3 * packet_size <= block_threads);
+static_assert(cache_line_bytes + 3 * packet_bytes <= block_threads);
 
 template <class Op, class... Packets>
 __device__ uint4 apply(Op op, Packets... in) {

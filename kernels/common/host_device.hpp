@@ -11,6 +11,8 @@ namespace tamis::detail {
 
 inline constexpr int warp_size = 32;
 inline constexpr unsigned all_lanes = 0xffffffffU;
+/// The widest load or store.
+inline constexpr unsigned packet_bytes = 16;
 
 template <class A, class B>
 TAMIS_HOST_DEVICE constexpr A ceil_div(A a, B b) {

@@ -9,16 +9,15 @@
 
 namespace tamis::detail {
 
-inline constexpr unsigned packet_size = sizeof(uint4);
 inline constexpr unsigned cache_line_bytes = 128;
 
 TAMIS_HOST_DEVICE inline unsigned misalignment(const void* address,
-                                               unsigned alignment = packet_size) {
+                                               unsigned alignment = packet_bytes) {
   return reinterpret_cast<std::uintptr_t>(address) % alignment;
 }
 
 TAMIS_HOST_DEVICE inline unsigned bytes_to_align(const void* address,
-                                                 unsigned alignment = packet_size) {
+                                                 unsigned alignment = packet_bytes) {
   return (alignment - misalignment(address, alignment)) % alignment;
 }
 
@@ -57,25 +56,25 @@ template <class Size>
 struct PacketSplit {
   Size head;
   Size packets;
-  Size edge_bytes;  ///< Under `alignment` + 3 * `packet_size`
+  Size edge_bytes;  ///< Under `alignment` + 3 * `packet_bytes`
 
-  TAMIS_HOST_DEVICE PacketSplit(const void* anchor, Size size, unsigned alignment = packet_size) {
+  TAMIS_HOST_DEVICE PacketSplit(const void* anchor, Size size, unsigned alignment = packet_bytes) {
     head = bytes_to_align(anchor, alignment);
-    if (head < packet_size) head += alignment;
-    packets = size > head + packet_size ? (size - head - packet_size) / packet_size : 0;
-    edge_bytes = size - packets * packet_size;
+    if (head < packet_bytes) head += alignment;
+    packets = size > head + packet_bytes ? (size - head - packet_bytes) / packet_bytes : 0;
+    edge_bytes = size - packets * packet_bytes;
   }
 
-  TAMIS_HOST_DEVICE Size packet_offset(Size packet) const { return head + packet * packet_size; }
+  TAMIS_HOST_DEVICE Size packet_offset(Size packet) const { return head + packet * packet_bytes; }
   TAMIS_HOST_DEVICE Size edge_offset(Size byte) const {
-    return byte < head ? byte : byte + packets * packet_size;
+    return byte < head ? byte : byte + packets * packet_bytes;
   }
 };
 
 /// A copy by a whole block of `Threads`, in global or shared memory. It has no barrier.
 template <unsigned Threads>
 __device__ void block_copy(std::uint8_t* to, const std::uint8_t* from, unsigned size) {
-  static_assert(Threads >= 4 * packet_size);
+  static_assert(Threads >= 4 * packet_bytes);
   const PacketSplit split(to, size);
 #pragma unroll 1
   for (unsigned packet = threadIdx.x; packet < split.packets; packet += Threads) {

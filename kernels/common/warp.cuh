@@ -17,6 +17,16 @@ __device__ Complex<Real> load_once(const Complex<Real>* address) {
   return {__ldcs(&address->re), __ldcs(&address->im)};
 }
 
+/// Reads past L1, which knows nothing of what other multiprocessors wrote.
+template <class V>
+__device__ V load_coherent(const V* address) {
+  return __ldcg(address);
+}
+template <class Real>
+__device__ Complex<Real> load_coherent(const Complex<Real>* address) {
+  return {__ldcg(&address->re), __ldcg(&address->im)};
+}
+
 template <class V>
 __device__ V from_lane(V value, int lane) {
   return __shfl_sync(all_lanes, value, lane);

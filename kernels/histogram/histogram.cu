@@ -68,7 +68,7 @@ struct Slicing {
 
 template <class T>
 TAMIS_HOST_DEVICE std::size_t stretches_in_a_row(Rows<const T> rows) {
-  return ceil_div(rows.width, stretch_packets * packet_size / sample_bytes<T>);
+  return ceil_div(rows.width, stretch_packets * packet_bytes / sample_bytes<T>);
 }
 
 /// A block's counters in shared memory, as one thread sees them.
@@ -110,7 +110,7 @@ struct Counters {
 template <class T, class Binner>
 __device__ void count_row(const T* row, std::size_t width, std::size_t stretch, std::size_t step,
                           const Counters<T, Binner>& counters) {
-  constexpr unsigned packet_samples = packet_size / sample_bytes<T>;
+  constexpr unsigned packet_samples = packet_bytes / sample_bytes<T>;
   const std::size_t head = min(width, bytes_to_align(row) / sizeof(T));
   const std::size_t packets = (width - head) / packet_samples;
   const auto* aligned = reinterpret_cast<const uint4*>(row + head);

@@ -44,12 +44,12 @@ constexpr unsigned piece_bytes = 16;
 constexpr unsigned step_output = threads * piece_bytes;
 constexpr unsigned rows_at_once = 8;
 static_assert(warps * segment_groups <= threads && step_output % (rows_at_once * warp_size) == 0);
-static_assert(threads * packet_size == ring_bytes, "a thread moves one packet of the history");
+static_assert(threads * packet_bytes == ring_bytes, "a thread moves one packet of the history");
 
 // The window is the step's input, then the last 4096 bytes of output, then the step's output.
-constexpr unsigned history_at = step_input + packet_size;
+constexpr unsigned history_at = step_input + packet_bytes;
 constexpr unsigned output_at = history_at + ring_bytes;
-static_assert(history_at % packet_size == 0);
+static_assert(history_at % packet_bytes == 0);
 
 struct WalkEnd {
   std::uint8_t groups;
@@ -222,7 +222,7 @@ __device__ bool decode_tokens(const std::uint8_t* input, unsigned input_bytes, s
     block_copy<threads>(shared.window, input, staged);
     reinterpret_cast<uint4*>(shared.window + history_at)[threadIdx.x] = history;
 #pragma unroll
-    for (unsigned i = 0; i < sizeof shared.sources / packet_size; i += threads) {
+    for (unsigned i = 0; i < sizeof shared.sources / packet_bytes; i += threads) {
       reinterpret_cast<uint4*>(shared.sources)[i + threadIdx.x] = {};
     }
     if (threadIdx.x == 0) shared.progress = 0;
@@ -236,7 +236,7 @@ __device__ bool decode_tokens(const std::uint8_t* input, unsigned input_bytes, s
     __syncthreads();
 
     block_copy<threads>(output + written, shared.window + output_at, step.output);
-    const unsigned kept = history_at + step.output + threadIdx.x * packet_size;
+    const unsigned kept = history_at + step.output + threadIdx.x * packet_bytes;
     history = StraddledPacket(shared.window + kept).join();
     input += step.input;
     input_bytes -= step.input;

@@ -54,7 +54,7 @@ class Tile {
       const Bits* row = source(y);
       const auto* from = reinterpret_cast<const std::uint8_t*>(row + left + x);
       if (pixels_on >= packet_pixels && misalignment(from) == 0) {
-        __pipeline_memcpy_async(at(x, y), from, packet_size);
+        __pipeline_memcpy_async(at(x, y), from, packet_bytes);
       } else if (pixels_on >= 2 * packet_pixels && left + x > 0) {
         *reinterpret_cast<uint4*>(at(x, y)) = StraddledPacket(from).join();
       } else {
@@ -84,7 +84,7 @@ class Tile {
   const int height;
 
  private:
-  static constexpr int packet_pixels = packet_size / sizeof(T);
+  static constexpr int packet_pixels = packet_bytes / sizeof(T);
   static constexpr int margin = 16;  ///< Holds any radius, and keeps packets aligned
   static constexpr int pitch = margin + width + margin;
   static_assert(margin >= largest_median_size / 2);

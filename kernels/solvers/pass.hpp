@@ -14,6 +14,7 @@
 #include <type_traits>
 
 #include "kernels/solvers/arithmetic.hpp"
+#include "kernels/vector/packet.hpp"
 
 #ifdef __CUDA_ARCH__
 #define TAMIS_NO_UNROLL _Pragma("unroll 1")
@@ -23,7 +24,6 @@
 
 namespace tamis::detail::passes {
 
-inline constexpr int packet_bytes = 16;
 inline constexpr int max_sums = 16;
 
 struct NoSums {};
@@ -51,11 +51,6 @@ inline constexpr int sum_count =  // NOLINTNEXTLINE(bugprone-sizeof-expression)
 /// The solvers' own vectors start on a packet. A pass that takes others says whether they do.
 template <class P>
 concept TakesAnyAlignment = requires(const P& pass) { pass.aligned(); };
-
-template <class... V>
-TAMIS_HOST_DEVICE bool all_aligned(const V*... vectors) {
-  return (reinterpret_cast<std::uintptr_t>(vectors) | ...) % packet_bytes == 0;
-}
 
 /// N consecutive elements.
 template <class V, int N>

@@ -10,6 +10,7 @@
 
 #include "kernels/common/warp.cuh"
 #include "kernels/solvers/instantiate.hpp"
+#include "kernels/vector/last_block.cuh"
 #include "kernels/vector/launch.cuh"
 #include "tamis/device.hpp"
 
@@ -21,16 +22,14 @@ constexpr int thread_packets = 2;
 constexpr std::int64_t waves = 2;
 
 template <class V>
-constexpr int tile_size = packet_bytes / sizeof(V) * thread_packets * block_threads;
+constexpr int tile_size = packet_values<V> * thread_packets * block_threads;
 
 template <class V, int Alignment>
 struct Tile {
-  static constexpr int packet_values = packet_bytes / sizeof(V);
+  static constexpr int width = packet_values<V>;
   static constexpr std::ptrdiff_t packet_stride = block_threads;
-  using Values = Pack<V, thread_packets * packet_values>;
-  struct alignas(Alignment) Packet {
-    V values[packet_values];
-  };
+  using Values = Pack<V, thread_packets * width>;
+  using Packet = detail::Packet<V, Alignment>;
 
   std::int64_t first;
 
@@ -38,14 +37,14 @@ struct Tile {
     Values pack;
     for (int p = 0; p < thread_packets; ++p) {
       const Packet packet = reinterpret_cast<const Packet*>(vector + first)[p * packet_stride];
-      for (int i = 0; i < packet_values; ++i) pack.values[p * packet_values + i] = packet.values[i];
+      for (int i = 0; i < width; ++i) pack.values[p * width + i] = packet.values[i];
     }
     return pack;
   }
   TAMIS_HOST_DEVICE void store(V* vector, const Values& pack) const {
     for (int p = 0; p < thread_packets; ++p) {
       Packet packet;
-      for (int i = 0; i < packet_values; ++i) packet.values[i] = pack[p * packet_values + i];
+      for (int i = 0; i < width; ++i) packet.values[i] = pack[p * width + i];
       reinterpret_cast<Packet*>(vector + first)[p * packet_stride] = packet;
     }
   }
@@ -60,14 +59,13 @@ TAMIS_HOST_DEVICE std::int64_t share_count(std::int64_t size) {
 template <class P>
 __device__ void sweep_share(const P& pass, std::int64_t share, std::int64_t size, SumsOf<P>& sums) {
   using V = P::Value;
-  using Aligned = Tile<V, packet_bytes>;
   const std::int64_t tiles = size / tile_size<V>;
   if (share < tiles) {
-    const std::int64_t first = share * tile_size<V> + threadIdx.x * Aligned::packet_values;
+    const std::int64_t first = share * tile_size<V> + threadIdx.x * packet_values<V>;
     if constexpr (TakesAnyAlignment<P>) {
       if (!pass.aligned()) return pass(Tile<V, alignof(V)>{first}, sums);
     }
-    pass(Aligned{first}, sums);
+    pass(Tile<V, packet_bytes>{first}, sums);
   } else {
     const std::int64_t i = tiles * tile_size<V> + (share - tiles) * block_threads + threadIdx.x;
     if (i < size) pass(Consecutive<V, 1>{i}, sums);
@@ -108,21 +106,13 @@ __device__ bool combine_grid(const P& pass, Totals<P>& totals, Gathering gatheri
   if (gridDim.x == 1) return threadIdx.x == 0;
 
   auto* const of_block = reinterpret_cast<Totals<P>*>(gathering.block_sums);
-  bool is_last = false;
-  if (threadIdx.x == 0) {
-    of_block[blockIdx.x] = totals;
-    __threadfence();
-    // The count wraps to 0, ready for the next launch.
-    is_last = atomicInc(gathering.finished_blocks, gridDim.x - 1) == gridDim.x - 1;
-    if (is_last) __threadfence();
-  }
-  if (__syncthreads_or(is_last) == 0) return false;
+  if (!hands_in_last(totals, of_block, gathering.finished_blocks)) return false;
 
   totals = {};
   for (unsigned block = threadIdx.x; block < gridDim.x; block += block_threads) {
 #pragma unroll
     for (int k = 0; k < totals.count; ++k) {
-      totals.values[k] = pass.combine(totals.values[k], __ldcg(&of_block[block].values[k]));
+      totals.values[k] = pass.combine(totals.values[k], load_coherent(&of_block[block].values[k]));
     }
   }
   combine_block(pass, totals);

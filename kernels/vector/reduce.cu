@@ -8,7 +8,9 @@
 
 #include "kernels/common/warp.cuh"
 #include "kernels/vector/instantiate.hpp"
+#include "kernels/vector/last_block.cuh"
 #include "kernels/vector/launch.cuh"
+#include "kernels/vector/packet.hpp"
 #include "kernels/vector/workspace.hpp"
 #include "src/runtime/arguments.hpp"
 
@@ -16,17 +18,8 @@ namespace tamis {
 namespace detail {
 namespace {
 
-constexpr int packet_bytes = 16;
 constexpr int thread_packets = 4;
 constexpr int tile_packets = block_threads * thread_packets;
-
-template <class V>
-constexpr int packet_values = packet_bytes / sizeof(V);
-
-template <class V, int Alignment>
-struct alignas(Alignment) Packet {
-  V values[packet_values<V>];
-};
 
 /// The result is in thread 0. A barrier must come between two calls.
 template <class V>
@@ -68,17 +61,11 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
                V* total) {
   V sum = block_sum(thread_sum<V, Alignment>(values, size));
   if (gridDim.x > 1) {
-    bool is_last = false;
-    if (threadIdx.x == 0) {
-      block_sums[blockIdx.x] = sum;
-      __threadfence();
-      // The count wraps to 0, ready for the next launch.
-      is_last = atomicInc(finished_blocks, gridDim.x - 1) == gridDim.x - 1;
-      __threadfence();
-    }
-    if (__syncthreads_or(is_last) == 0) return;
+    if (!hands_in_last(sum, block_sums, finished_blocks)) return;
     sum = V{};
-    for (unsigned b = threadIdx.x; b < gridDim.x; b += block_threads) sum += block_sums[b];
+    for (unsigned b = threadIdx.x; b < gridDim.x; b += block_threads) {
+      sum += load_coherent(block_sums + b);
+    }
     sum = block_sum(sum);
   }
   if (threadIdx.x == 0) *total = sum;
@@ -88,11 +75,10 @@ template <class V>
 void enqueue_sum(const V* values, std::int64_t size, V* total, ReduceScratch& scratch) {
   const auto blocks = std::clamp<std::int64_t>(ceil_div(size, tile_packets * packet_values<V>), 1,
                                                scratch.most_blocks);
-  const bool aligned = reinterpret_cast<std::uintptr_t>(values) % packet_bytes == 0;
   const DeviceScope scope(scratch.device);
   const std::scoped_lock lock(scratch.enqueuing);
-  launch_blocks(aligned ? sum_values<V, packet_bytes> : sum_values<V, alignof(V)>, blocks,
-                scratch.stream, values, size, scratch.partials_as<V>(),
+  launch_blocks(all_aligned(values) ? sum_values<V, packet_bytes> : sum_values<V, alignof(V)>,
+                blocks, scratch.stream, values, size, scratch.partials_as<V>(),
                 scratch.finished_blocks.data(), total);
 }
 

@@ -13,9 +13,6 @@
 
 namespace tamis::detail {
 
-/// Slices whose blocks first copy their strip of x to shared memory.
-struct StagedSliceLayout : SliceLayout {};
-
 /// The part of a region that doesn't depend on the value type.
 struct Arrangement {
   u32 first_row = 0;

@@ -6,16 +6,6 @@
 
 namespace tamis::detail {
 
-/// Reads past L1, which knows nothing of what other multiprocessors wrote.
-template <class V>
-__device__ V load_coherent(const V* address) {
-  return __ldcg(address);
-}
-template <class Real>
-__device__ Complex<Real> load_coherent(const Complex<Real>* address) {
-  return {__ldcg(&address->re), __ldcg(&address->im)};
-}
-
 /// A whole warp hands in piece `index`, whose sums for `Width` vectors are in its first lanes. The
 /// warp that arrives last gets true, and the row's totals in those lanes. Which warp that is
 /// varies; the order of the sum doesn't.

@@ -80,9 +80,8 @@ struct Arranger {
 
     DeviceBuffer<u32> sources;
     const ReorderedPattern stacked = stack_strips(pattern, strips, ColumnOrigin::strip, gpu);
-    StagedSliceLayout layout{
-        build_slices(stacked.pattern, strips.count, {}, machine, gpu, sources)};
-    layout.block_slices = share_among_blocks(layout, machine.multiprocessors, gpu);
+    SliceLayout slices = build_slices(stacked.pattern, strips.count, {}, machine, gpu, sources);
+    auto layout = share_among_blocks(std::move(slices), machine.multiprocessors, gpu);
     stacked.trace_back(sources, 0, gpu.stream);
     add(strips, std::move(layout), pattern.entries, std::move(sources));
     return true;

@@ -1,7 +1,8 @@
-// Gather and scatter: a block takes 1,024 neighbouring indices, four a thread.
+// Gather and scatter, over neighbouring indices. A gathering thread takes four, to overlap their
+// loads. A scattering thread takes one, as more writes in flight only slow each other.
 //
 // Moves each index and one side's value in order, and the other side's at random, where it costs a
-// whole 32-byte sector. A thread issues all its loads before its first store, to overlap them.
+// whole 32-byte sector.
 #include <algorithm>
 
 #include "kernels/common/warp.cuh"
@@ -15,7 +16,7 @@ namespace tamis {
 namespace detail {
 namespace {
 
-constexpr int thread_items = 4;
+constexpr int thread_gathers = 4;
 
 /// Positions 0 to `count`, each with an index that is meant to be under `limit`.
 template <class I>
@@ -24,66 +25,48 @@ struct IndexMap {
   std::int64_t count;
   std::int64_t limit;
 
-  std::int64_t blocks() const { return ceil_div(count, block_threads * thread_items); }
-
-  __device__ static std::int64_t position(int item) {
-    return (std::int64_t{blockIdx.x} * thread_items + item) * block_threads + threadIdx.x;
+  /// Negative past the end.
+  __device__ I load(std::int64_t position) const {
+    return position < count ? load_once(indices + position) : -1;
   }
-
-  /// This thread's indices: negative past the end, and for any out of range.
-  __device__ void load(I (&index)[thread_items]) const {
-#pragma unroll
-    for (int i = 0; i < thread_items; ++i) {
-      index[i] = position(i) < count ? load_once(indices + position(i)) : -1;
-    }
-#pragma unroll
-    for (I& each : index) each = each < limit ? each : -1;
-  }
+  __device__ bool in_range(I index) const { return index >= 0 && index < limit; }
 };
 
 template <class V, class I>
 __global__ void gather_values(IndexMap<I> map, const V* __restrict__ source, V* __restrict__ out) {
-  I index[thread_items];
-  map.load(index);
-  V value[thread_items];
+  const auto position = [](int i) {
+    return (std::int64_t{blockIdx.x} * thread_gathers + i) * block_threads + threadIdx.x;
+  };
+  I index[thread_gathers];
 #pragma unroll
-  for (int i = 0; i < thread_items; ++i) value[i] = index[i] >= 0 ? source[index[i]] : V{};
+  for (int i = 0; i < thread_gathers; ++i) index[i] = map.load(position(i));
+  V value[thread_gathers];
 #pragma unroll
-  for (int i = 0; i < thread_items; ++i) {
-    if (map.position(i) < map.count) out[map.position(i)] = value[i];
+  for (int i = 0; i < thread_gathers; ++i) {
+    value[i] = map.in_range(index[i]) ? source[index[i]] : V{};
+  }
+#pragma unroll
+  for (int i = 0; i < thread_gathers; ++i) {
+    if (position(i) < map.count) out[position(i)] = value[i];
   }
 }
 
 template <class I>
 __global__ void find_last_positions(IndexMap<I> map, unsigned* last_position) {
-  I index[thread_items];
-  map.load(index);
-#pragma unroll
-  for (int i = 0; i < thread_items; ++i) {
-    if (index[i] >= 0) atomicMax(last_position + index[i], static_cast<unsigned>(map.position(i)));
-  }
+  const I index = map.load(global_thread());
+  if (map.in_range(index)) atomicMax(last_position + index, static_cast<unsigned>(global_thread()));
 }
 
 /// With no `last_position`, every position writes.
 template <class V, class I>
 __global__ void scatter_values(IndexMap<I> map, const V* __restrict__ values,
                                const unsigned* __restrict__ last_position, V* __restrict__ out) {
-  V value[thread_items];
-#pragma unroll
-  for (int i = 0; i < thread_items; ++i) {
-    value[i] = map.position(i) < map.count ? load_once(values + map.position(i)) : V{};
-  }
-  I index[thread_items];
-  map.load(index);
-  if (last_position != nullptr) {
-#pragma unroll
-    for (int i = 0; i < thread_items; ++i) {
-      if (index[i] >= 0 && last_position[index[i]] != map.position(i)) index[i] = -1;
-    }
-  }
-#pragma unroll
-  for (int i = 0; i < thread_items; ++i) {
-    if (index[i] >= 0) out[index[i]] = value[i];
+  const std::int64_t position = global_thread();
+  if (position >= map.count) return;
+  const V value = load_once(values + position);
+  const I index = map.load(position);
+  if (map.in_range(index) && (last_position == nullptr || last_position[index] == position)) {
+    out[index] = value;
   }
 }
 
@@ -108,8 +91,9 @@ void gather(DeviceSpan<const std::type_identity_t<T>> source, DeviceIndices indi
             DeviceSpan<T> out, Stream stream) {
   const auto run = [&]<class I>(DeviceSpan<const I> typed) {
     const auto map = detail::checked_map(source, typed, out, out.size(), source.size());
-    detail::launch_blocks(detail::gather_values<DeviceScalar<T>, I>, map.blocks(), stream, map,
-                          device_pointer(source.data()), device_pointer(out.data()));
+    detail::launch_threads(detail::gather_values<DeviceScalar<T>, I>,
+                           detail::ceil_div(map.count, detail::thread_gathers), stream, map,
+                           device_pointer(source.data()), device_pointer(out.data()));
   };
   std::visit(run, indices);
 }
@@ -127,11 +111,11 @@ void scatter(DeviceSpan<const std::type_identity_t<T>> values, DeviceIndices ind
       const detail::IndexMap<I> map{all.indices + first, std::min(all.count - first, pass),
                                     all.limit};
       fill_zero(last_position.span(), gpu.stream);
-      detail::launch_blocks(detail::find_last_positions<I>, map.blocks(), gpu.stream, map,
-                            last_position.data());
-      detail::launch_blocks(detail::scatter_values<DeviceScalar<T>, I>, map.blocks(), gpu.stream,
-                            map, device_pointer(values.data()) + first, last_position.data(),
-                            device_pointer(out.data()));
+      detail::launch_threads(detail::find_last_positions<I>, map.count, gpu.stream, map,
+                             last_position.data());
+      detail::launch_threads(detail::scatter_values<DeviceScalar<T>, I>, map.count, gpu.stream, map,
+                             device_pointer(values.data()) + first, last_position.data(),
+                             device_pointer(out.data()));
     }
   };
   std::visit(run, indices);
@@ -142,8 +126,8 @@ void scatter_unique(DeviceSpan<const std::type_identity_t<T>> values, DeviceIndi
                     DeviceSpan<T> out, Stream stream) {
   const auto run = [&]<class I>(DeviceSpan<const I> typed) {
     const auto map = detail::checked_map(values, typed, out, values.size(), out.size());
-    detail::launch_blocks(detail::scatter_values<DeviceScalar<T>, I>, map.blocks(), stream, map,
-                          device_pointer(values.data()), nullptr, device_pointer(out.data()));
+    detail::launch_threads(detail::scatter_values<DeviceScalar<T>, I>, map.count, stream, map,
+                           device_pointer(values.data()), nullptr, device_pointer(out.data()));
   };
   std::visit(run, indices);
 }

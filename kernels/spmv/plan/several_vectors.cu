@@ -25,24 +25,38 @@ struct SpreadSums {
                              u64 x_stride) {
     LaneWalk<1, Code, true, StoredValues<V>> walk(head, words, values);
     const int length = walk.entries_left;
-    walk.load_codes(0);
-    V next_value = values.load(walk.value_cursor.advance(lanes_where(0 < length)));
-#pragma unroll 1
-    for (int step = 0; step < static_cast<int>(head.slice.steps()); ++step) {
+    const u64 stride_bytes = x_stride * sizeof(V);  // Halves the instructions for an address.
+    V value;
+    V gathered[Width];
+    const auto load = [&](int step) {
+      value = values.load(walk.value_cursor.advance(lanes_where(step < length)));
       const u32 column = walk.column(walk.codes[0]);
-      const V value = next_value;
-      V gathered[Width];
 #pragma unroll
-      for (int j = 0; j < Width; ++j) gathered[j] = x[from_lane(column, slice_lane(j)) * x_stride];
+      for (int j = 0; j < Width; ++j) {
+        const u64 offset = from_lane(column, slice_lane(j)) * stride_bytes;
+        gathered[j] = *reinterpret_cast<const V*>(reinterpret_cast<const std::byte*>(x) + offset);
+      }
       walk.load_codes(step + 1);
-      next_value = values.load(walk.value_cursor.advance(lanes_where(step + 1 < length)));
+    };
+    const auto add = [&](int step) {
       const u32 takers = lanes_where(step < length) >> slice_lane(0);
 #pragma unroll
       for (int j = 0; j < Width; ++j) {
         const V spread = from_lane(value, slice_lane(j));
         if (has_lane(takers, j * (warp_size / Width))) sums[j] += spread * gathered[j];
       }
+    };
+
+    // The loop turns between a step's loads and its sums, so the compiler can't interleave them.
+    const int last = static_cast<int>(head.slice.steps()) - 1;
+    walk.load_codes(0);
+    load(0);
+#pragma unroll 1
+    for (int step = 0; step < last; ++step) {
+      add(step);
+      load(step + 1);
     }
+    add(last);
   }
 
   // Adds the sums of each row's further lanes to that of its first.
@@ -60,7 +74,7 @@ struct SpreadSums {
 };
 
 template <int Width, class V>
-__global__ void __launch_bounds__(warp_block_threads, sizeof(V) > sizeof(double) ? 4 : 7)
+__global__ void __launch_bounds__(warp_block_threads, sizeof(V) > sizeof(double) ? 4 : 8)
     several_vectors_kernel(SliceReader<1, StoredValues<V>> reader, u32 count, V alpha,
                            Vectors<const V> x, V beta, Vectors<V> y, SplitRows<V> split) {
   __shared__ V tiles[warp_block_warps][warp_size][Width];

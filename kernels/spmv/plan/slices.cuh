@@ -8,6 +8,8 @@
 // with no locality, where each gather costs a sector of L2.
 #pragma once
 
+#include <algorithm>
+
 #include "kernels/spmv/plan/lanes.cuh"
 #include "kernels/spmv/plan/slices.hpp"
 #include "kernels/spmv/plan/split_rows.cuh"
@@ -128,7 +130,7 @@ struct LaneWalk {
       }
       add(operands, total);
     }
-    if (three_quarters > Batch / 2 && steps > Batch / 2) {
+    if (steps > Batch / 2) {
       add(load<three_quarters>(x), total);
     } else if (steps > 0) {
       add(load<Batch / 2>(x), total);
@@ -187,11 +189,11 @@ __device__ void write_slice(u32 index, SliceHead head, V sum, SplitRows<V> split
   writer.finish_warp(index, term);
 }
 
-/// Long batches fill 64 registers, and short ones leave room for twice the warps.
 template <class V>
 inline constexpr int long_batch = sizeof(V) > sizeof(double) ? 4 : 8;
 template <class V>
-inline constexpr int short_batch = std::is_floating_point_v<V> ? 2 : long_batch<V>;
+inline constexpr int short_batch = std::is_floating_point_v<V> ? 4 : long_batch<V>;
+
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ / 100 == 10
 inline constexpr int resident_threads = 2048;
 #elif __CUDA_ARCH__ > 800
@@ -199,12 +201,17 @@ inline constexpr int resident_threads = 1536;
 #else
 inline constexpr int resident_threads = 1024;
 #endif
-template <int Batch, class V>
-inline constexpr int slice_blocks =
-    (Batch == long_batch<V> ? 1024 : resident_threads) / warp_block_threads;
+
+/// As many blocks as leave a batch its registers. Floats need fewer, unless they are looked up.
+template <int Batch, class Values, class V = Values::Value>
+constexpr int slice_blocks() {
+  const bool light = std::is_same_v<V, float> && !std::is_same_v<Values, DictionaryValues<V>>;
+  const int threads = Batch == long_batch<V> ? (light ? 1280 : 1024) : (light ? 2048 : 1536);
+  return std::min(threads, int{resident_threads}) / warp_block_threads;
+}
 
 template <int Batch, class Values, class V = Values::Value>
-__global__ void __launch_bounds__(warp_block_threads, slice_blocks<Batch, V>)
+__global__ void __launch_bounds__(warp_block_threads, slice_blocks<Batch, Values>())
     slices_kernel(SliceReader<Batch, Values> reader, u32 count, const V* x, SplitRows<V> split,
                   RowWriter<V> writer) {
   const u32 index = warp_in_grid();

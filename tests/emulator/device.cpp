@@ -19,7 +19,7 @@ namespace tamis {
 std::optional<std::string> why_no_gpu() { return std::nullopt; }
 
 const DeviceInfo& device_info() {
-  static const DeviceInfo info{
+  static DeviceInfo info{
       .name = "emulator", .multiprocessors = 2, .shared_bytes_per_block = 227 << 10};
   return info;
 }

@@ -180,8 +180,9 @@ TEST_F(PlanLayout, LongScatteredRowsTakeStagedSlices) {
 }
 
 TEST_F(PlanLayout, FewColumnsAreStagedWhole) {
-  const auto row = [](int, Random& random) { return random_columns(8, 0, 11000, random); };
-  EXPECT_EQ(only_region(matrix_of(per_multiprocessor(5000), 11000, row)).layout, "staged slices");
+  const int cols = std::min(11000, static_cast<int>(device_info().shared_bytes_per_block / 8));
+  const auto row = [&](int, Random& random) { return random_columns(8, 0, cols, random); };
+  EXPECT_EQ(only_region(matrix_of(per_multiprocessor(5000), cols, row)).layout, "staged slices");
 }
 
 TEST_F(PlanLayout, UnlikePartsGetRegionsOfTheirOwn) {

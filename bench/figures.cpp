@@ -63,10 +63,11 @@ Figures figures_of(const Measurement& m, const Result& result) {
   const Matrix& matrix = result.matrix;
   const auto nnz = static_cast<double>(matrix.nnz);
   const double bytes = m.bytes > 0 ? static_cast<double>(m.bytes) : unmeasured;
+  const double moved = bytes - static_cast<double>(m.idle_bytes) + vector_bytes(matrix);
   const double roofline = m.on_gpu ? result.machine.gpu_copy_gb_s : result.machine.cpu_copy_gb_s;
   const double ns = 1e3 * m.median_us;
   return {.gflops = matrix.loaded() ? operations(matrix) / ns : unmeasured,
-          .roofline_share = (bytes + vector_bytes(matrix)) / ns / roofline,
+          .roofline_share = moved / ns / roofline,
           .bytes_per_entry = nnz > 0 ? bytes / nnz : unmeasured,
           .over_eigen = fastest_named(result, "eigen").median_us / m.median_us,
           .over_cusparse = fastest_cusparse(result).median_us / m.median_us};

@@ -27,7 +27,7 @@ double products_to_repay_gpu(const Result& result, bool vectors_move);
 
 struct Figures {
   double gflops;
-  double roofline_share;  ///< Its own bytes, x and y, each moved once, against a copy's speed
+  double roofline_share;  ///< The bytes in use, x and y, each moved once, against a copy's speed
   double bytes_per_entry;
   double over_eigen;
   double over_cusparse;

@@ -45,6 +45,7 @@ Json record(const Measurement& m, const Result& result) {
   json["upload_us"] = known(matrix.upload_us, m.on_gpu);
   json["vectors_us"] = known(matrix.vectors_us, m.on_gpu);
   json["bytes"] = known(m.bytes, m.status == Status::ok);
+  json["idle_bytes"] = known(m.idle_bytes, m.status == Status::ok);
   json["error"] = m.error;
   json["gflops"] = figures.gflops;
   json["roofline_share"] = figures.roofline_share;
@@ -139,6 +140,8 @@ Measurement read_measurement(const FieldReader& read) {
   read("setup_us", m.setup_us);
   read("first_setup_us", m.first_setup_us);
   read("bytes", m.bytes);
+  read("idle_bytes", m.idle_bytes);
+  if (m.idle_bytes > m.bytes) read.refuse("idle_bytes");
   read("error", m.error);
   return m;
 }
@@ -202,8 +205,8 @@ auto members(MaybeConst<Matrix> auto& matrix) {
   return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o);
 }
 auto members(MaybeConst<Measurement> auto& measurement) {
-  auto& [a, b, c, d, e, f, g, h, i, j, k] = measurement;
-  return std::tie(a, b, c, d, e, f, g, h, i, j, k);
+  auto& [a, b, c, d, e, f, g, h, i, j, k, l] = measurement;
+  return std::tie(a, b, c, d, e, f, g, h, i, j, k, l);
 }
 
 Json pack(const auto& object) {
@@ -231,6 +234,7 @@ std::string format_records(const Result& result, std::size_t first) {
   for (const Measurement& m : std::span(result.measurements).subspan(first)) {
     Json json = record(m, result);
     if (m.status == Status::ok) json.erase("reason");
+    if (m.idle_bytes == 0) json.erase("idle_bytes");
     if (const Portrait& portrait = result.matrix.portrait; lines.empty() && !portrait.empty()) {
       json["longest_row"] = portrait.longest_row;
       json["row_lengths"] = portrait.row_lengths;

@@ -30,6 +30,7 @@ Measurement check_and_time(Stage& stage, std::size_t index, const KernelName& ke
     m.setup_us = std::min(m.first_setup_us, wall_us(make));
   }
   m.bytes = stage.bytes();
+  m.idle_bytes = stage.idle_bytes();
 
   // The product is checked as it will be timed: on the GPU, as a replay of a graph.
   Timer& timer = stage.timer();

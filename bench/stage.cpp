@@ -24,6 +24,7 @@ class CpuStage final : public Stage {
   }
   void drop() override { kernel_.reset(); }
   std::size_t bytes() const override { return kernel_->bytes(); }
+  std::size_t idle_bytes() const override { return kernel_->idle_bytes(); }
 
   void poison() override { work_.reference.poison(y_); }
   void multiply() override { kernel_->apply(T{1}, work_.reference.x(), T{0}, y_); }
@@ -104,6 +105,7 @@ class GpuStage final : public Stage {
   }
   void drop() override { kernel_.reset(); }
   std::size_t bytes() const override { return kernel_->bytes(); }
+  std::size_t idle_bytes() const override { return kernel_->idle_bytes(); }
 
   void poison() override { tamis::copy(poison_, y_, stream_); }
   void multiply() override { kernel_->apply(T{1}, x_, T{0}, y_); }

@@ -20,6 +20,7 @@ class Stage {
   virtual void make(std::size_t kernel) = 0;
   virtual void drop() = 0;
   virtual std::size_t bytes() const = 0;
+  virtual std::size_t idle_bytes() const = 0;
 
   virtual void poison() = 0;
   virtual void multiply() = 0;

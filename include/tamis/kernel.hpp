@@ -28,6 +28,8 @@ class SpmvKernel {
 
   /// The memory that the kernel holds for the matrix, scratch included.
   virtual std::size_t bytes() const = 0;
+  /// The part of that which is for other uses than `apply`.
+  virtual std::size_t idle_bytes() const { return 0; }
 
   std::int64_t rows() const { return rows_; }
   std::int64_t cols() const { return cols_; }

@@ -18,6 +18,13 @@ class PlanKernel final : public SpmvKernel<T, Where> {
 
   std::size_t bytes() const override { return plan_.report().bytes; }
 
+  /// All but the regions: mostly the diagonal, which is kept for preconditioners.
+  std::size_t idle_bytes() const override {
+    std::size_t idle = bytes();
+    for (const PlanRegion& region : plan_.report().regions) idle -= region.bytes;
+    return idle;
+  }
+
  private:
   void multiply(T alpha, const T* x, T beta, T* y) const override {
     plan_.apply(alpha, {x, static_cast<std::size_t>(this->cols())}, beta,

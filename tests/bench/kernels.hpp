@@ -25,6 +25,7 @@ class TamperedKernel final : public SpmvKernel<double, Cpu> {
         tamper_(std::move(tamper)) {}
 
   std::size_t bytes() const override { return 1234; }
+  std::size_t idle_bytes() const override { return 34; }
 
  private:
   void multiply(double alpha, const double* x, double /*beta*/, double* y) const override {

@@ -79,6 +79,7 @@ TEST(Measure, GivesARightKernelItsFigures) {
   const Measurement& m = result.measurements.at(0);
   EXPECT_EQ(m.status, Status::ok);
   EXPECT_EQ(m.bytes, 1234U);
+  EXPECT_EQ(m.idle_bytes, 34U);
   EXPECT_GT(m.median_us, 0);
   EXPECT_GT(m.cold_us, 0);
   EXPECT_LE(m.setup_us, m.first_setup_us);

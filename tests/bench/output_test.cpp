@@ -136,6 +136,15 @@ TEST(Figures, FollowFromTheMeasurements) {
   EXPECT_DOUBLE_EQ(figures_of(result.measurements[0], result).gflops, 800);
 }
 
+TEST(Figures, CountIdleBytesAsHeldButNotAsMoved) {
+  Result result = sample();
+  result.measurements[0].idle_bytes = 2'000'000;
+  const Figures figures = figures_of(result.measurements[0], result);
+  EXPECT_DOUBLE_EQ(figures.roofline_share, 0.4);
+  EXPECT_DOUBLE_EQ(figures.bytes_per_entry, 8);
+  EXPECT_THAT(format_records(result), HasSubstr(R"("idle_bytes":2000000,)"));
+}
+
 TEST(Verdict, CountsTheProductsThatRepayTheGpu) {
   // (2000 + 1000 + 90) / 190, then (2000 + 1000) / (190 - 90).
   EXPECT_EQ(verdict(sample()),

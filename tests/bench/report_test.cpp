@@ -201,6 +201,7 @@ TEST_F(ReportCommand, RefusesWhatIsNotARunAndWritesNothing) {
   expect("sed '3s/20.0/null/' golden", "bad:3: the record has no median_us");
   expect("sed '3s/20.0/-1/' golden", "bad:3: median_us can't be -1");
   expect("sed s/skipped/lost/ golden", "bad:5: status can't be \"lost\"");
+  expect(R"(sed 's/"error"/"idle_bytes":8000001,&/' golden)", "bad:1: idle_bytes can't be 8000001");
   expect("sed s/292/2/ golden", "bad:1: sparsity");
   expect("iconv -t UTF-16 golden", "UTF-8");
   expect_refusal("tamis report /dev/zero -o r.html", 1, "over 1 MiB");

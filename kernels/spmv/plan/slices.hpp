@@ -61,6 +61,7 @@ struct SliceLayout {
   DeviceBuffer<u32> indices;
   DeviceBuffer<Piece> pieces;
   DeviceBuffer<u32> strip_slices;  ///< where each strip's slices begin, and the last one's end
+  DeviceBuffer<u32> block_slices;  ///< the same for each block, if the slices are staged
   u32 slices_with_pages = 0;
   u32 slices_sharing_columns = 0;
   bool long_batches = false;  ///< more loads in flight for each warp, and so fewer warps
@@ -69,16 +70,12 @@ struct SliceLayout {
   u32 warps() const { return count(); }
   std::size_t bytes() const {
     return slices.size_bytes() + lanes.size_bytes() + indices.size_bytes() + pieces.size_bytes() +
-           strip_slices.size_bytes();
+           strip_slices.size_bytes() + block_slices.size_bytes();
   }
 };
 
 /// Slices whose blocks first copy their strip of x to shared memory.
-struct StagedSliceLayout : SliceLayout {
-  DeviceBuffer<u32> block_slices;  ///< where each block's slices begin, and the last one's end
-
-  std::size_t bytes() const { return SliceLayout::bytes() + block_slices.size_bytes(); }
-};
+struct StagedSliceLayout : SliceLayout {};
 
 /// The rows that bands have taken, and that slices must leave out.
 struct TakenRows {

@@ -179,7 +179,7 @@ SliceLayout build_slices(Pattern pattern, u32 strips, TakenRows taken, Machine m
 StagedSliceLayout share_among_blocks(SliceLayout layout, u32 blocks, Gpu gpu) {
   const Slice* slices = layout.slices.data();
   const u32 count = layout.count();
-  auto block_slices = tabulate<u32>(blocks + 1, gpu, [=] __device__(u32 block) {
+  layout.block_slices = tabulate<u32>(blocks + 1, gpu, [=] __device__(u32 block) {
     constexpr u64 entries_a_header_costs = 128;
     const auto work_before = [&](u32 i) {
       return slices[i].first_value + i * entries_a_header_costs;
@@ -187,7 +187,7 @@ StagedSliceLayout share_among_blocks(SliceLayout layout, u32 blocks, Gpu gpu) {
     const u64 work = (work_before(count - 1) + 1) * block / blocks;
     return first_where(0U, count, [&](u32 i) { return work_before(i) >= work; });
   });
-  return {std::move(layout), std::move(block_slices)};
+  return {std::move(layout)};
 }
 
 }  // namespace tamis::detail

@@ -32,7 +32,9 @@ using Method = std::variant<Cg, Bicgstab, Gmres>;
 
 enum class StoppingRule {
   true_residual,  ///< |b - A x| <= tolerance |b|, recomputed before it is claimed
-  estimate,       ///< the same of the residual that the method updates, which rounding lets drift
+  /// The same of the residual that the method updates, which rounding lets drift. If that has been
+  /// over 1000 |b|, the method first starts again from the true one.
+  estimate,
 };
 
 struct SolveOptions {
@@ -50,7 +52,7 @@ struct SolveOptions {
 enum class SolveStatus {
   converged,
   iteration_limit,
-  stagnated,   ///< three restarts in a row failed to reduce the residual
+  stagnated,   ///< three restarts failed to improve on the least residual
   breakdown,   ///< the method met a division by zero, or diverged, and restarting didn't cure it
   indefinite,  ///< CG found that the matrix or the preconditioner isn't positive definite
   non_finite,  ///< Inf or NaN in the input, from an operator, or by overflow

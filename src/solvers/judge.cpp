@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace tamis {
 
@@ -41,26 +42,42 @@ std::optional<SolveStatus> Judge::judge_guess(double residual) {
   return std::nullopt;
 }
 
-std::optional<SolveStatus> Judge::judge_cycle(Halt halt, std::int64_t iterations, double residual) {
+std::optional<SolveStatus> Judge::judge_cycle(const Cycle& cycle, double residual) {
+  const Halt halt = cycle.halt;
   const bool claimed = halt == Halt::reached_aim;
-  residual_ = residual;
-  iterations_left_ -= iterations;
+  const double at_start = std::exchange(residual_, residual);
+  iterations_left_ -= cycle.iterations;
   if (!std::isfinite(residual)) return SolveStatus::non_finite;
   if (residual <= tolerance_) return SolveStatus::converged;
-  if (claimed && rule_ == StoppingRule::estimate) return SolveStatus::converged;
+  if (claimed && rule_ == StoppingRule::estimate && !voids_estimate(cycle)) {
+    return SolveStatus::converged;
+  }
   if (halt == Halt::non_finite) return SolveStatus::non_finite;
   if (halt == Halt::indefinite) return SolveStatus::indefinite;
-  if (halt == Halt::breakdown && iterations == 0) return SolveStatus::breakdown;
+  if (halt == Halt::breakdown && cycle.iterations == 0) return SolveStatus::breakdown;
   if (iterations_left_ == 0) return SolveStatus::iteration_limit;
 
   // After a false claim, a small gain is the noise of rounding. A whole GMRES cycle may gain very
   // little and still get there.
   const double least_gain = claimed ? 0.1 : 1e-6;
   estimate_has_misled_ = estimate_has_misled_ || claimed;
-  futile_cycles_ = residual < (1 - least_gain) * best_ ? 0 : futile_cycles_ + 1;
+  // BiCGSTAB may leap far above its best, and need several good cycles to get back.
+  const bool recovering = residual < 0.1 * at_start;
+  if (residual < (1 - least_gain) * best_) {
+    futile_cycles_ = 0;
+  } else if (!recovering) {
+    ++futile_cycles_;
+  }
   best_ = std::min(best_, residual);
   if (futile_cycles_ < 3) return std::nullopt;
   return halt == Halt::breakdown ? SolveStatus::breakdown : SolveStatus::stagnated;
+}
+
+bool Judge::voids_estimate(const Cycle& cycle) const {
+  // x keeps rounding errors in proportion to the highest residual, and the estimate doesn't.
+  constexpr double highest_trusted = 1e3;
+  return cycle.halt == Halt::breakdown ||
+         (rule_ == StoppingRule::estimate && cycle.highest_residual > highest_trusted);
 }
 
 double Judge::aim() const {

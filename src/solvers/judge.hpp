@@ -9,6 +9,13 @@
 
 namespace tamis::detail {
 
+/// How a cycle went, by the method's own account.
+struct Cycle {
+  passes::Halt halt;
+  std::int64_t iterations;
+  double highest_residual;
+};
+
 /// All residuals are relative to |b|.
 class Judge {
  public:
@@ -17,8 +24,10 @@ class Judge {
 
   /// `residual` is the true one, of the first guess or after a cycle.
   std::optional<SolveStatus> judge_guess(double residual);
-  std::optional<SolveStatus> judge_cycle(passes::Halt halt, std::int64_t iterations,
-                                         double residual);
+  std::optional<SolveStatus> judge_cycle(const Cycle& cycle, double residual);
+
+  /// Whether the true residual must take the place of the cycle's last estimate.
+  bool voids_estimate(const Cycle& cycle) const;
 
   /// Where the next cycle's own estimate should stop it.
   double aim() const;

@@ -76,15 +76,19 @@ class Chronicle {
   void note(const Progress& report) {
     for (; noted_ < report.iterations; ++noted_, ++result_.iterations) {
       result_.estimated_residual = to_relative_ * report.recent[noted_ % passes::max_batch];
+      highest_ = std::max(highest_, result_.estimated_residual);
       if (options_.keep_history) result_.history.push_back(result_.estimated_residual);
     }
     if (options_.on_progress) options_.on_progress(result_.iterations, result_.estimated_residual);
   }
 
+  double highest_residual() const { return highest_; }
+
  private:
   const SolveOptions& options_;
   SolveResult& result_;
   double to_relative_;
+  double highest_ = result_.residual;
   std::int64_t noted_ = 0;
 };
 
@@ -157,8 +161,8 @@ struct Solver<T, Where>::State {
   }
 
   /// Corrects x, given the norms of the residual that is in r.
-  Progress run_cycle(const Progress& norms, const Judge& judge, V* x, const SolveOptions& options,
-                     SolveResult& result) {
+  Cycle run_cycle(const Progress& norms, const Judge& judge, V* x, const SolveOptions& options,
+                  SolveResult& result) {
     const double scale = passes::normalizer<V>(norms.r_norm);
     Progress start{};
     start.residual = scale * norms.r_norm;
@@ -178,7 +182,7 @@ struct Solver<T, Where>::State {
 
     engine.run(passes::ProposeSolution<V>{{}, engine.progress(), Real(1 / scale), x, method->d});
     engine.run(passes::AcceptSolution<V>{{}, engine.progress(), method->d, x});
-    return end;
+    return {end.halt, end.iterations, chronicle.highest_residual()};
   }
 
   SolveResult solve(const V* b, V* x, const SolveOptions& options) {
@@ -195,12 +199,12 @@ struct Solver<T, Where>::State {
 
     std::optional<SolveStatus> status = judge.judge_guess(result.residual);
     while (!status) {
-      const Progress end = run_cycle(norms, judge, x, options, result);
+      Cycle cycle = run_cycle(norms, judge, x, options, result);
       norms = true_residual(b, x);
       result.residual = relative_residual(norms);
-      if (end.halt == Halt::breakdown) result.estimated_residual = result.residual;
-      const Halt halt = norms.faults > 0 ? Halt::non_finite : end.halt;
-      status = judge.judge_cycle(halt, end.iterations, result.residual);
+      if (judge.voids_estimate(cycle)) result.estimated_residual = result.residual;
+      if (norms.faults > 0) cycle.halt = Halt::non_finite;
+      status = judge.judge_cycle(cycle, result.residual);
     }
     result.status = *status;
     return result;

@@ -5,7 +5,7 @@ target_compile_options(solver_tests PRIVATE -O0)
 tamis_own_target(solver_tests)
 
 tamis_add_tests(solvers
-  SOURCES api_test.cpp eigen_test.cpp ../conformance/heap_count.cpp
+  SOURCES api_test.cpp eigen_test.cpp judge_test.cpp ../conformance/heap_count.cpp
   LIBRARIES solver_tests tamis::eigen)
 target_compile_options(test_solvers PRIVATE -O0)
 

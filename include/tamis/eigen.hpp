@@ -77,18 +77,38 @@ template <class MatrixType,
           class Preconditioner = Eigen::DiagonalPreconditioner<typename MatrixType::Scalar>>
 class BiCGSTAB;
 
+namespace detail {
+
+/// Notes each new matrix. Nothing in Eigen's base class is virtual, so a caller that holds a solver
+/// by its base reaches only this.
+template <class Chosen>
+struct WatchedPreconditioner : Chosen {
+  mutable bool has_new_matrix = false;
+
+  void analyzePattern(const auto& a) { noting().analyzePattern(a); }
+  void factorize(const auto& a) { noting().factorize(a); }
+  void compute(const auto& a) { noting().compute(a); }
+
+ private:
+  Chosen& noting() {
+    has_new_matrix = true;
+    return *this;
+  }
+};
+
+}  // namespace detail
 }  // namespace tamis
 
 template <class Matrix, int UpLo, class Chosen>
 struct Eigen::internal::traits<tamis::ConjugateGradient<Matrix, UpLo, Chosen>> {
   using MatrixType = Matrix;
-  using Preconditioner = Chosen;
+  using Preconditioner = tamis::detail::WatchedPreconditioner<Chosen>;
 };
 
 template <class Matrix, class Chosen>
 struct Eigen::internal::traits<tamis::BiCGSTAB<Matrix, Chosen>> {
   using MatrixType = Matrix;
-  using Preconditioner = Chosen;
+  using Preconditioner = tamis::detail::WatchedPreconditioner<Chosen>;
 };
 
 namespace tamis::detail {
@@ -120,25 +140,33 @@ class HostVectorSolver {
 /// Eigen's own base class keeps the settings and handles expressions, so the interface is Eigen's
 /// by construction. `compute`, `factorize` and solves allocate and synchronise, and throw as Solver
 /// does.
-template <class Derived>
+template <class Derived, class Chosen>
 class EigenSolver : public Eigen::IterativeSolverBase<Derived> {  // NOLINT(bugprone-crtp-*)
   using Base = Eigen::IterativeSolverBase<Derived>;
   using T = Base::Scalar;
   using Vector = Eigen::Matrix<T, Eigen::Dynamic, 1>;
 
  public:
+  using Preconditioner = Chosen;
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): the same object, by its own type
+  Chosen& preconditioner() { return this->m_preconditioner; }
+  const Chosen& preconditioner() const { return this->m_preconditioner; }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
+
   /// Unlike Eigen's, these copy the matrix: call one again after changing it.
   template <class Matrix>
   Derived& compute(const Eigen::EigenBase<Matrix>& a) {
     require_square(a);
     Base::compute(a);
-    return prepare();
+    prepare();
+    return this->derived();
   }
   template <class Matrix>
   Derived& factorize(const Eigen::EigenBase<Matrix>& a) {
     require_square(a);
     Base::factorize(a);
-    return prepare();
+    prepare();
+    return this->derived();
   }
 
   /// |b - A x| / |b| after the last solve, recomputed from x. `error()` is the method's estimate,
@@ -148,6 +176,7 @@ class EigenSolver : public Eigen::IterativeSolverBase<Derived> {  // NOLINT(bugp
 
   template <class Rhs, class Destination>
   void _solve_vector_with_guess_impl(const Rhs& b, Destination& x) const {
+    if (this->m_preconditioner.has_new_matrix) prepare();
     if (!on_gpu_ && !on_cpu_) throw ArgumentError("call compute() before solving");
     const Eigen::Ref<const Vector> rhs(b);
     Vector guess = x;
@@ -172,11 +201,20 @@ class EigenSolver : public Eigen::IterativeSolverBase<Derived> {  // NOLINT(bugp
     if (a.rows() != a.cols()) throw ArgumentError("the matrix must be square");
   }
 
-  Derived& prepare() {
-    using Chosen = Base::Preconditioner;
+  decltype(auto) sparse_matrix() const {
+    if constexpr (std::is_same_v<typename Base::MatrixType::StorageKind, Eigen::Dense>) {
+      return Eigen::SparseMatrix<T, Eigen::RowMajor, std::int64_t>(this->matrix().sparseView());
+    } else {
+      return this->matrix();
+    }
+  }
+
+  void prepare() const {
     on_gpu_.reset();
     on_cpu_.reset();
-    const auto& whole = Derived::whole_matrix(this->matrix());
+    require_square(*this);
+    const auto& sparse = sparse_matrix();
+    const auto& whole = Derived::whole_matrix(sparse);
     const auto start = [&](auto& solver, auto preconditioner) {
       using Made = std::remove_reference_t<decltype(*solver)>;
       solver = std::make_unique<Made>(whole, Derived::method, std::move(preconditioner));
@@ -195,11 +233,11 @@ class EigenSolver : public Eigen::IterativeSolverBase<Derived> {  // NOLINT(bugp
       };
       start(on_cpu_, Operator<T, Cpu>{.size = this->rows(), .apply = apply});
     }
-    return this->derived();
+    this->m_preconditioner.has_new_matrix = false;
   }
 
-  std::unique_ptr<HostVectorSolver<T, Gpu>> on_gpu_;
-  std::unique_ptr<HostVectorSolver<T, Cpu>> on_cpu_;
+  mutable std::unique_ptr<HostVectorSolver<T, Gpu>> on_gpu_;
+  mutable std::unique_ptr<HostVectorSolver<T, Cpu>> on_cpu_;
   mutable RealOf<T> true_error_ = 0;
 };
 
@@ -211,7 +249,8 @@ namespace tamis {
 /// `Eigen::Lower | Eigen::Upper`.
 template <class MatrixType, int Triangle, class Preconditioner>
 class ConjugateGradient
-    : public detail::EigenSolver<ConjugateGradient<MatrixType, Triangle, Preconditioner>> {
+    : public detail::EigenSolver<ConjugateGradient<MatrixType, Triangle, Preconditioner>,
+                                 Preconditioner> {
  public:
   static constexpr int UpLo = Triangle;
 
@@ -222,7 +261,7 @@ class ConjugateGradient
   }
 
  private:
-  friend detail::EigenSolver<ConjugateGradient>;
+  friend detail::EigenSolver<ConjugateGradient, Preconditioner>;
   static constexpr Cg method{.allow_indefinite = true};
 
   static decltype(auto) whole_matrix(const auto& a) {
@@ -245,7 +284,7 @@ class ConjugateGradient
 
 /// Eigen's BiCGSTAB.
 template <class MatrixType, class Preconditioner>
-class BiCGSTAB : public detail::EigenSolver<BiCGSTAB<MatrixType, Preconditioner>> {
+class BiCGSTAB : public detail::EigenSolver<BiCGSTAB<MatrixType, Preconditioner>, Preconditioner> {
  public:
   BiCGSTAB() = default;
   template <class Matrix>
@@ -254,7 +293,7 @@ class BiCGSTAB : public detail::EigenSolver<BiCGSTAB<MatrixType, Preconditioner>
   }
 
  private:
-  friend detail::EigenSolver<BiCGSTAB>;
+  friend detail::EigenSolver<BiCGSTAB, Preconditioner>;
   static constexpr Bicgstab method{};
 
   static const auto& whole_matrix(const auto& a) { return a; }

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <complex>
+#include <vector>
 
 #include "tamis/generators.hpp"
 
@@ -143,6 +144,54 @@ TEST(EigenSolvers, KeepEigensInterface) {
   EXPECT_TRUE(Eigen::MatrixXd(solver.solve(b)).allFinite());
   EXPECT_EQ(solver.info(), Eigen::NoConvergence);
   EXPECT_THROW(solver.compute(Rows(3, 2)), ArgumentError);
+}
+
+template <class Solver>
+void expect_each_new_matrix_solved(Eigen::IterativeSolverBase<Solver>& solver) {
+  const Columns a = generated<double>("gen:stencil7:4:spd");
+  const Columns twice = 2 * a;
+  const VectorXd b = ramp<double>(a.rows());
+  EXPECT_TRUE(b.isApprox(a * VectorXd(solver.compute(a).solve(b))));
+  EXPECT_TRUE(b.isApprox(twice * VectorXd(solver.factorize(twice).solve(b))));
+  EXPECT_TRUE(b.isApprox(a * VectorXd(solver.analyzePattern(a).solve(b))));
+  EXPECT_TRUE(b.isApprox(twice * VectorXd(solver.compute(twice).solve(b))));
+}
+
+TEST(EigenSolvers, FollowANewMatrixThatIsGivenToTheBaseClass) {
+  Eigen::ConjugateGradient<Columns> theirs;
+  ConjugateGradient<Columns> cg;
+  BiCGSTAB<Columns, Eigen::IncompleteLUT<double>> bicgstab;
+  bicgstab.preconditioner().setFillfactor(1);
+  expect_each_new_matrix_solved(theirs);
+  expect_each_new_matrix_solved(cg);
+  expect_each_new_matrix_solved(bicgstab);
+}
+
+TEST(EigenSolvers, TakeDenseMatrices) {
+  using Dense = Eigen::MatrixXd;
+  const Columns a = generated<double>("gen:stencil7:5:spd");
+  expect_alike<Eigen::ConjugateGradient<Dense>, ConjugateGradient<Dense>>(Dense(spoilt(a, true)),
+                                                                          10);
+  expect_alike<Eigen::BiCGSTAB<Dense>, BiCGSTAB<Dense>>(Dense(a), 10);
+}
+
+// Upwind entries outweigh the diagonal, so the residual rises a millionfold before it falls.
+TEST(EigenSolvers, BicgstabGoesOnWhereItsResidualHasLeapt) {
+  constexpr int side = 40;
+  std::vector<Eigen::Triplet<double>> entries;
+  for (int row = 0; row < side * side; ++row) {
+    entries.emplace_back(row, row, 4);
+    for (const int step : {1, side}) {
+      if (row / step % side > 0) entries.emplace_back(row, row - step, -2.2);
+      if (row / step % side < side - 1) entries.emplace_back(row, row + step, 0.2);
+    }
+  }
+  Columns a(Eigen::Index{side} * side, Eigen::Index{side} * side);
+  a.setFromTriplets(entries.begin(), entries.end());
+  const VectorXd b = VectorXd::Ones(a.rows());
+  const BiCGSTAB<Columns> solver(a);
+  EXPECT_TRUE(b.isApprox(a * VectorXd(solver.solve(b)), 1e-11));
+  EXPECT_EQ(solver.info(), Eigen::Success);
 }
 
 TEST(EigenSolvers, AnyOtherPreconditionerRunsOnTheCpu) {

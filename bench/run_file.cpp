@@ -51,7 +51,7 @@ void RunFile::open_and_lock() {
     throw IoError(fmt::format("{}: a run is plain text; leave out the .gz", path_.string()));
   }
   close(std::exchange(descriptor_.number, -1));
-  descriptor_.number = open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  descriptor_.number = detail::open_to_append(path_);
   if (descriptor_.number < 0) throw_write_error(path_, errno);
   if (std::filesystem::is_regular_file(path_) && lockf(descriptor_.number, F_TLOCK, 0) != 0 &&
       (errno == EAGAIN || errno == EACCES)) {

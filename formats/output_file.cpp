@@ -7,6 +7,8 @@
 #include <zlib.h>
 
 #include <cerrno>
+#include <charconv>
+#include <optional>
 #include <system_error>
 #include <utility>
 
@@ -20,11 +22,14 @@ namespace {
 
 constexpr const char* descriptors = "/proc/self/fd";
 
-/// It may lead to a regular file, but to one that its owner has open.
-bool names_descriptor(const fs::path& path) {
-  const fs::path folder = path.parent_path();
-  return path == "/dev/stdout" || path == "/dev/stderr" || folder == "/dev/fd" ||
-         folder == descriptors;
+std::optional<int> descriptor_named(const fs::path& path) {
+  if (path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  if (path.parent_path() != "/dev/fd" && path.parent_path() != descriptors) return std::nullopt;
+  const std::string name = path.filename();
+  int number = -1;
+  const char* end = name.data() + name.size();
+  return std::from_chars(name.data(), end, number).ptr == end ? number : -1;
 }
 
 /// Unlike `canonical`, it also follows a link to a file that doesn't exist yet.
@@ -38,11 +43,16 @@ fs::path follow_links(fs::path path) {
 
 }  // namespace
 
+int open_to_append(const fs::path& path) {
+  if (const auto descriptor = descriptor_named(path)) return fcntl(*descriptor, F_DUPFD_CLOEXEC, 0);
+  return open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+}
+
 OutputFile::OutputFile(fs::path path, Gzip gzip) : path_(std::move(path)) {
   std::error_code ignored;
   const fs::file_status target = fs::status(path_, ignored);
-  if (names_descriptor(path_) || (fs::exists(target) && !fs::is_regular_file(target))) {
-    descriptor_ = open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  if (descriptor_named(path_) || (fs::exists(target) && !fs::is_regular_file(target))) {
+    descriptor_ = open_to_append(path_);
     if (descriptor_ < 0) fail();
   } else {
     open_draft(target);

@@ -9,6 +9,11 @@ struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib names it.
 
 namespace tamis::detail {
 
+/// Opens or creates a file to add to its end, and answers as `open` does. A name like /dev/stdout
+/// gives a copy of that descriptor: opened anew, a file would get a second offset, and its owner
+/// would write over our bytes.
+int open_to_append(const std::filesystem::path& path);
+
 /// Writes beside the target, and renames on `commit`; without it, the target stays as it was. A
 /// name that ends in ".gz" is compressed. A pipe or a device is written directly. Throws IoError.
 class OutputFile {

@@ -148,6 +148,13 @@ TEST_F(Sweeping, TakesNoOtherFileForOneThatItMeasured) {
   EXPECT_EQ(gather_runs(read_records(path("run.jsonl")).records).size(), 2U);
 }
 
+TEST_F(Sweeping, RecordsAndTheTableBothReachOneLog) {
+  write("a.mtx", square());
+  succeed("tamis bench a.mtx --threads 1 --kernels cpu,eigen --out - >log 2>&1");
+  succeed("grep -q Verdict log && grep '^{' log >run.jsonl");
+  EXPECT_THAT(outcomes(), ElementsAre("a cpu ok", "a eigen ok"));
+}
+
 TEST_F(Sweeping, RemembersAFailureUntilItIsRetried) {
   write("a.mtx", square());
   const Outcome late = run("mkfifo b.mtx; " + sweep("b.mtx --kernels eigen --time-limit 0.1"));

@@ -9,6 +9,7 @@ namespace tamis {
 namespace {
 
 using test::Outcome;
+using testing::AllOf;
 using testing::ContainsRegex;
 using testing::DoubleNear;
 using testing::HasSubstr;
@@ -77,6 +78,15 @@ TEST_F(SolveCommand, TakesBFromAFileOrTheArchive) {
   expect("tamis solve spd.mtx --rhs z.mtx -o x.mtx", 0, {"converged"});
   const auto x = read_matrix_market_vector<std::complex<double>>(path("x.mtx"));
   EXPECT_LT(abs(x.at(0) - 1.0) + abs(x.at(1) - std::complex(0.0, 1.0)), 1e-6);
+}
+
+TEST_F(SolveCommand, XAndTheReportBothReachOneLog) {
+  expect("tamis solve spd.mtx -o x.mtx", 0, {"converged"});
+  for (const std::string output : {"-", "/dev/stdout", "/dev/fd/1"}) {
+    expect("{ tamis solve spd.mtx -o " + output + "; echo done; } >log 2>&1", 0, {});
+    EXPECT_THAT(read("log"), AllOf(HasSubstr(read("x.mtx")), HasSubstr("converged")));
+  }
+  expect("tamis solve spd.mtx -o /dev/fd/1x", 1, {}, "can't write /dev/fd/1x");
 }
 
 TEST_F(SolveCommand, FailsUnlessItConverges) {

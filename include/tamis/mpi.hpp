@@ -91,7 +91,7 @@ class DistributedMatrix {
 };
 
 /// Block Jacobi within each rank's rows of a square matrix. Allocates and synchronises. Throws as
-/// `tamis::block_jacobi` does, on all ranks, counting rows from the failing rank's first.
+/// `tamis::block_jacobi` does, on all ranks.
 template <Scalar T, class Where>
 Operator<T, Where> block_jacobi(MPI_Comm comm, const Csr<T, std::int64_t>& own_rows, int block_rows,
                                 Where where);

@@ -6,6 +6,7 @@
 #include "src/mpi/rank_matrix.hpp"
 #include "src/runtime/arguments.hpp"
 #include "src/runtime/instantiate.hpp"
+#include "src/solvers/block_jacobi.hpp"
 
 namespace tamis::mpi {
 namespace {
@@ -103,8 +104,9 @@ Operator<T, Where> block_jacobi(MPI_Comm comm, const Csr<T, std::int64_t>& own_r
   Operator<T, Where> blocks;
   all_or_none(comm, [&] {
     tamis::detail::require_square(shape.rows.total(), shape.cols.total());
-    const auto split = detail::split_columns(own_rows.view(), shape.cols.share(ranks.rank()));
-    blocks = tamis::block_jacobi(split.local, block_rows, where);
+    const Share own = shape.cols.share(ranks.rank());
+    const auto split = detail::split_columns(own_rows.view(), own);
+    blocks = tamis::detail::block_jacobi_from(own.first, split.local.view(), block_rows, where);
   });
   return blocks;
 }

@@ -1,3 +1,5 @@
+#include "src/solvers/block_jacobi.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,7 +12,6 @@
 #include "src/runtime/arguments.hpp"
 #include "src/runtime/instantiate.hpp"
 #include "src/solvers/storage.hpp"
-#include "tamis/preconditioners.hpp"
 
 namespace tamis {
 namespace {
@@ -54,7 +55,8 @@ bool invert(Augmented<W>& block, int size) {
 
 /// In the layout of MultiplyBlocks.
 template <Scalar T, Index I>
-std::vector<DeviceScalar<T>> invert_blocks(CsrView<T, I> matrix, int block_rows) {
+std::vector<DeviceScalar<T>> invert_blocks(std::int64_t first_row, CsrView<T, I> matrix,
+                                           int block_rows) {
   using V = DeviceScalar<T>;
   const std::int64_t rows = matrix.rows;
   auto entries = host_array<V>(rows * block_rows);
@@ -73,7 +75,7 @@ std::vector<DeviceScalar<T>> invert_blocks(CsrView<T, I> matrix, int block_rows)
       if (!invert(block, size)) {
         throw ArgumentError(
             fmt::format("block Jacobi can't invert the block of rows {} to {} (counting from 0)",
-                        first, first + size - 1));
+                        first_row + first, first_row + first + size - 1));
       }
       for (int i = 0; i < size; ++i) {
         for (int k = 0; k < size; ++k) entries[k * rows + first + i] = as<V>(block[i][size + k]);
@@ -106,18 +108,27 @@ Operator<T, Where> operator_of(const std::vector<DeviceScalar<T>>& blocks, std::
 }  // namespace
 
 template <Scalar T, Index I, class Where>
-Operator<T, Where> block_jacobi(CsrView<T, I> matrix, int block_rows, Where where) {
+Operator<T, Where> detail::block_jacobi_from(std::int64_t first_row, CsrView<T, I> matrix,
+                                             int block_rows, Where where) {
   if (block_rows < 1 || block_rows > max_jacobi_block) {
     throw ArgumentError(
         fmt::format("a Jacobi block has 1 to {} rows, not {}", max_jacobi_block, block_rows));
   }
   validate(matrix);
   require_square(matrix.rows, matrix.cols);
-  return operator_of<T>(invert_blocks(matrix, block_rows), matrix.rows, block_rows, where);
+  return operator_of<T>(invert_blocks(first_row, matrix, block_rows), matrix.rows, block_rows,
+                        where);
 }
 
-#define TAMIS_INSTANTIATE(T, I)                                    \
-  template Operator<T, Cpu> block_jacobi(CsrView<T, I>, int, Cpu); \
+template <Scalar T, Index I, class Where>
+Operator<T, Where> block_jacobi(CsrView<T, I> matrix, int block_rows, Where where) {
+  return block_jacobi_from(0, matrix, block_rows, where);
+}
+
+#define TAMIS_INSTANTIATE(T, I)                                                               \
+  template Operator<T, Cpu> detail::block_jacobi_from(std::int64_t, CsrView<T, I>, int, Cpu); \
+  template Operator<T, Gpu> detail::block_jacobi_from(std::int64_t, CsrView<T, I>, int, Gpu); \
+  template Operator<T, Cpu> block_jacobi(CsrView<T, I>, int, Cpu);                            \
   template Operator<T, Gpu> block_jacobi(CsrView<T, I>, int, Gpu);
 TAMIS_FOR_EACH_SCALAR_AND_INDEX(TAMIS_INSTANTIATE)
 

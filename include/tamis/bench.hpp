@@ -78,7 +78,7 @@ struct Measurement {
   double setup_us = unmeasured;        ///< From CSR on the kernel's own side
   double first_setup_us = unmeasured;  ///< With what a process does only once, such as loading code
   std::size_t bytes = 0;
-  std::size_t idle_bytes = 0;  ///< The part of `bytes` that a product leaves alone
+  std::size_t idle_bytes = 0;  ///< The part of `bytes` that the roofline leaves out
   double error = unmeasured;   ///< The largest of any row, relative to its sum of |a x|
 
   bool failed() const { return status == Status::wrong || status == Status::error; }

@@ -28,7 +28,7 @@ class SpmvKernel {
 
   /// The memory that the kernel holds for the matrix, scratch included.
   virtual std::size_t bytes() const = 0;
-  /// The part of that which is for other uses than `apply`.
+  /// The part of that which a share of the roofline leaves out: `apply` moves little or none of it.
   virtual std::size_t idle_bytes() const { return 0; }
 
   std::int64_t rows() const { return rows_; }

@@ -18,7 +18,7 @@ class PlanKernel final : public SpmvKernel<T, Where> {
 
   std::size_t bytes() const override { return plan_.report().bytes; }
 
-  /// All but the regions: mostly the diagonal, which is kept for preconditioners.
+  /// All but the regions: the diagonal, which is kept for preconditioners, and a little scratch.
   std::size_t idle_bytes() const override {
     std::size_t idle = bytes();
     for (const PlanRegion& region : plan_.report().regions) idle -= region.bytes;

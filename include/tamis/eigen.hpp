@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <mutex>
 #include <type_traits>
 
 #include "tamis/device.hpp"
@@ -22,7 +23,8 @@ using IndexForEigen = std::conditional_t<sizeof(StorageIndex) <= 4, std::int32_t
 /// A compressed matrix's arrays, read as CSR; so the transpose, if it is column-major.
 template <class Matrix>
 auto outer_major_view(const Matrix& a) {
-  const auto entries = static_cast<std::size_t>(a.nonZeros());
+  // A Map's nonZeros() is whatever its maker said, which may be the arrays' capacity.
+  const auto entries = static_cast<std::size_t>(a.outerIndexPtr()[a.outerSize()]);
   return CsrView<typename Matrix::Scalar, typename Matrix::StorageIndex>{
       a.outerSize(),
       a.innerSize(),
@@ -113,6 +115,21 @@ struct Eigen::internal::traits<tamis::BiCGSTAB<Matrix, Chosen>> {
 
 namespace tamis::detail {
 
+/// `sparseView` would also drop complex entries whose squares underflow.
+template <class Dense>
+auto without_zeros(const Dense& a) {
+  using T = Dense::Scalar;
+  Eigen::SparseMatrix<T, Eigen::ColMajor, Eigen::Index> sparse(a.rows(), a.cols());
+  for (Eigen::Index column = 0; column < a.cols(); ++column) {
+    sparse.startVec(column);
+    for (Eigen::Index row = 0; row < a.rows(); ++row) {
+      if (a(row, column) != T{}) sparse.insertBack(row, column) = a(row, column);
+    }
+  }
+  sparse.finalize();
+  return sparse;
+}
+
 /// A plan and its solver, for vectors that live on the host.
 template <Scalar T, class Where>
 class HostVectorSolver {
@@ -139,17 +156,21 @@ class HostVectorSolver {
 
 /// Eigen's own base class keeps the settings and handles expressions, so the interface is Eigen's
 /// by construction. `compute`, `factorize` and solves allocate and synchronise, and throw as Solver
-/// does.
+/// does. Threads that solve at once take turns.
 template <class Derived, class Chosen>
-class EigenSolver : public Eigen::IterativeSolverBase<Derived> {  // NOLINT(bugprone-crtp-*)
+class EigenSolver : public Eigen::IterativeSolverBase<Derived> {
   using Base = Eigen::IterativeSolverBase<Derived>;
   using T = Base::Scalar;
   using Vector = Eigen::Matrix<T, Eigen::Dynamic, 1>;
 
  public:
   using Preconditioner = Chosen;
+
   // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): the same object, by its own type
-  Chosen& preconditioner() { return this->m_preconditioner; }
+  Chosen& preconditioner() {
+    preconditioner_is_lent_ = true;
+    return this->m_preconditioner;
+  }
   const Chosen& preconditioner() const { return this->m_preconditioner; }
   // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
@@ -176,7 +197,11 @@ class EigenSolver : public Eigen::IterativeSolverBase<Derived> {  // NOLINT(bugp
 
   template <class Rhs, class Destination>
   void _solve_vector_with_guess_impl(const Rhs& b, Destination& x) const {
-    if (this->m_preconditioner.has_new_matrix) prepare();
+    const std::scoped_lock lock(solving_);
+    if (this->m_preconditioner.has_new_matrix ||
+        (preconditioner_is_lent_ && uses_stand_in_ && !can_stand_in())) {
+      prepare();
+    }
     if (!on_gpu_ && !on_cpu_) throw ArgumentError("call compute() before solving");
     const Eigen::Ref<const Vector> rhs(b);
     Vector guess = x;
@@ -197,15 +222,38 @@ class EigenSolver : public Eigen::IterativeSolverBase<Derived> {  // NOLINT(bugp
   }
 
  private:
+  friend Derived;
+
+  EigenSolver() = default;
+  template <class Matrix>
+  explicit EigenSolver(const Eigen::EigenBase<Matrix>& a) : Base((require_square(a), a)) {
+    prepare();
+  }
+
   static void require_square(const auto& a) {
     if (a.rows() != a.cols()) throw ArgumentError("the matrix must be square");
   }
 
   decltype(auto) sparse_matrix() const {
     if constexpr (std::is_same_v<typename Base::MatrixType::StorageKind, Eigen::Dense>) {
-      return Eigen::SparseMatrix<T, Eigen::RowMajor, std::int64_t>(this->matrix().sparseView());
+      return without_zeros(this->matrix());
     } else {
       return this->matrix();
+    }
+  }
+
+  /// Whether one of our own preconditioners, which run on either side, does what the chosen one
+  /// does. A diagonal one may have been given another matrix.
+  bool can_stand_in() const {
+    if constexpr (std::is_same_v<Chosen, Eigen::DiagonalPreconditioner<T>>) {
+      if (this->m_preconditioner.rows() != this->rows()) {
+        throw ArgumentError("the preconditioner must be computed for a matrix of this size");
+      }
+      const auto ones = Vector::Ones(this->rows());
+      return Vector(this->m_preconditioner.solve(ones)) ==
+             Vector(Chosen(this->matrix()).solve(ones));
+    } else {
+      return std::is_same_v<Chosen, Eigen::IdentityPreconditioner>;
     }
   }
 
@@ -222,10 +270,11 @@ class EigenSolver : public Eigen::IterativeSolverBase<Derived> {  // NOLINT(bugp
     const auto start_anywhere = [&](auto preconditioner) {
       gpu_available() ? start(on_gpu_, preconditioner) : start(on_cpu_, preconditioner);
     };
-    if constexpr (std::is_same_v<Chosen, Eigen::DiagonalPreconditioner<T>>) {
-      start_anywhere(Jacobi{.allow_zeros = true});
-    } else if constexpr (std::is_same_v<Chosen, Eigen::IdentityPreconditioner>) {
+    uses_stand_in_ = can_stand_in();
+    if constexpr (std::is_same_v<Chosen, Eigen::IdentityPreconditioner>) {
       start_anywhere(NoPreconditioner{});
+    } else if (uses_stand_in_) {
+      start_anywhere(Jacobi{.allow_zeros = true});
     } else {  // Any other is host code, so the iteration stays beside it.
       const auto apply = [this](std::span<const T> r, std::span<T> z, Cpu) {
         Vector::Map(z.data(), std::ssize(z)) =
@@ -239,6 +288,9 @@ class EigenSolver : public Eigen::IterativeSolverBase<Derived> {  // NOLINT(bugp
   mutable std::unique_ptr<HostVectorSolver<T, Gpu>> on_gpu_;
   mutable std::unique_ptr<HostVectorSolver<T, Cpu>> on_cpu_;
   mutable RealOf<T> true_error_ = 0;
+  mutable bool uses_stand_in_ = false;
+  bool preconditioner_is_lent_ = false;  ///< so that it may change at any time
+  mutable std::mutex solving_;
 };
 
 }  // namespace tamis::detail
@@ -256,9 +308,8 @@ class ConjugateGradient
 
   ConjugateGradient() = default;
   template <class Matrix>
-  explicit ConjugateGradient(const Eigen::EigenBase<Matrix>& a) {
-    this->compute(a);
-  }
+  explicit ConjugateGradient(const Eigen::EigenBase<Matrix>& a)
+      : ConjugateGradient::EigenSolver(a) {}
 
  private:
   friend detail::EigenSolver<ConjugateGradient, Preconditioner>;
@@ -269,7 +320,7 @@ class ConjugateGradient
       return a;
     } else {
       // The entries of both triangles may be too many for the matrix's own index type.
-      using Whole = Eigen::SparseMatrix<typename MatrixType::Scalar, Eigen::RowMajor, std::int64_t>;
+      using Whole = Eigen::SparseMatrix<typename MatrixType::Scalar, Eigen::RowMajor, Eigen::Index>;
       Whole whole;
       whole = Whole(a.template triangularView<Triangle>()).template selfadjointView<Triangle>();
       return whole;
@@ -288,9 +339,7 @@ class BiCGSTAB : public detail::EigenSolver<BiCGSTAB<MatrixType, Preconditioner>
  public:
   BiCGSTAB() = default;
   template <class Matrix>
-  explicit BiCGSTAB(const Eigen::EigenBase<Matrix>& a) {
-    this->compute(a);
-  }
+  explicit BiCGSTAB(const Eigen::EigenBase<Matrix>& a) : BiCGSTAB::EigenSolver(a) {}
 
  private:
   friend detail::EigenSolver<BiCGSTAB, Preconditioner>;

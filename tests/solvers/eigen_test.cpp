@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <complex>
+#include <thread>
 #include <vector>
 
 #include "tamis/generators.hpp"
@@ -50,6 +51,9 @@ TEST(EigenPlan, TakesEveryKindOfSparseMatrix) {
   expect_plan_of(make_plan(rows, Cpu{}), a);
   expect_plan_of(make_plan(loose, Cpu{}), a);
   expect_plan_of(make_plan(map, Cpu{}), a);
+  const Eigen::Map<const Columns> roomy(a.rows(), a.cols(), a.nonZeros() + 5, a.outerIndexPtr(),
+                                        a.innerIndexPtr(), a.valuePtr());
+  expect_plan_of(make_plan(roomy, Cpu{}), a);
   expect_plan_of(make_plan(Eigen::SparseMatrix<double, 0, short>(a), Cpu{}), a);
   expect_plan_of(make_plan(rows.middleRows(2, 3), Cpu{}), Columns(rows.middleRows(2, 3)));
   expect_plan_of(make_plan(a, Cpu{}, {Operation::transpose}), Columns(a.transpose()));
@@ -144,6 +148,7 @@ TEST(EigenSolvers, KeepEigensInterface) {
   EXPECT_TRUE(Eigen::MatrixXd(solver.solve(b)).allFinite());
   EXPECT_EQ(solver.info(), Eigen::NoConvergence);
   EXPECT_THROW(solver.compute(Rows(3, 2)), ArgumentError);
+  EXPECT_THROW(BiCGSTAB<Rows>(Rows(3, 2)), ArgumentError);
 }
 
 template <class Solver>
@@ -173,6 +178,61 @@ TEST(EigenSolvers, TakeDenseMatrices) {
   expect_alike<Eigen::ConjugateGradient<Dense>, ConjugateGradient<Dense>>(Dense(spoilt(a, true)),
                                                                           10);
   expect_alike<Eigen::BiCGSTAB<Dense>, BiCGSTAB<Dense>>(Dense(a), 10);
+}
+
+TEST(EigenSolvers, TakeAMatrixOfFixedSize) {
+  const Eigen::Matrix3d a{{4, 1, 0}, {1, 3, 1}, {0, 1, 2}};
+  const Eigen::Vector3d x(1, 2, 3);
+  EXPECT_TRUE(x.isApprox(ConjugateGradient<Eigen::Matrix3d>(a).solve(a * x)));
+  EXPECT_TRUE(x.isApprox(BiCGSTAB<Eigen::Matrix3d>(a).solve(a * x)));
+}
+
+TEST(EigenSolvers, KeepDenseEntriesWhoseSquaresUnderflow) {
+  const Eigen::MatrixXcd a(generated<Complex>("gen:stencil7:3:spd"));
+  const Eigen::MatrixXcf single = 1e-23F * a.cast<std::complex<float>>();
+  const Eigen::VectorXcf x = Eigen::VectorXcf::Ones(a.rows());
+  const BiCGSTAB<Eigen::MatrixXcf> solver(single);
+  EXPECT_TRUE(x.isApprox(solver.solve(single * x), 1e-4F));
+}
+
+TEST(EigenSolvers, UseTheDiagonalThatTheirPreconditionerHolds) {
+  const Columns a = generated<double>("gen:stencil7:5:spd");
+  const VectorXd b = ramp<double>(a.rows());
+  const Columns other(b.asDiagonal());
+  Eigen::ConjugateGradient<Columns> theirs(a);
+  ConjugateGradient<Columns> ours(a);
+  const auto third_iterates_agree = [&] {
+    return VectorXd(theirs.setMaxIterations(3).solve(b))
+        .isApprox(ours.setMaxIterations(3).solve(b));
+  };
+  auto& held = ours.preconditioner();
+  EXPECT_TRUE(third_iterates_agree());
+  EXPECT_EQ(ours.runsOnGpu(), gpu_available());
+
+  held = theirs.preconditioner().compute(other);
+  EXPECT_TRUE(third_iterates_agree());
+  EXPECT_FALSE(ours.runsOnGpu());
+
+  theirs.compute(a);
+  ours.compute(a);
+  EXPECT_TRUE(third_iterates_agree());
+  EXPECT_EQ(ours.runsOnGpu(), gpu_available());
+
+  ConjugateGradient<Columns> unfinished;
+  EXPECT_THROW(VectorXd(unfinished.analyzePattern(a).solve(b)), ArgumentError);
+}
+
+TEST(EigenSolvers, ServeThreadsThatShareThem) {
+  const Columns a = generated<double>("gen:stencil7:12:spd");
+  const ConjugateGradient<Columns> solver(a);
+  const VectorXd b = ramp<double>(a.rows());
+  const VectorXd expected = solver.solve(b);
+  std::vector<std::jthread> threads;
+  for (const double sign : {1, -1}) {
+    threads.emplace_back([&, sign] {
+      for (int i = 0; i < 20; ++i) EXPECT_TRUE(VectorXd(solver.solve(sign * b)) == sign * expected);
+    });
+  }
 }
 
 // Upwind entries outweigh the diagonal, so the residual rises a millionfold before it falls.

@@ -25,17 +25,20 @@ constexpr const char* descriptors = "/proc/self/fd";
 std::optional<int> descriptor_named(const fs::path& path) {
   if (path == "/dev/stdout") return STDOUT_FILENO;
   if (path == "/dev/stderr") return STDERR_FILENO;
-  if (path.parent_path() != "/dev/fd" && path.parent_path() != descriptors) return std::nullopt;
+  std::error_code ignored;
+  const fs::path folder = path.parent_path();
+  if (folder != "/dev/fd" && !fs::equivalent(folder, descriptors, ignored)) return std::nullopt;
   const std::string name = path.filename();
   int number = -1;
   const char* end = name.data() + name.size();
   return std::from_chars(name.data(), end, number).ptr == end ? number : -1;
 }
 
-/// Unlike `canonical`, it also follows a link to a file that doesn't exist yet.
+/// Unlike `canonical`, it also follows a link to a file that doesn't exist yet, and stops at a
+/// descriptor's name.
 fs::path follow_links(fs::path path) {
   std::error_code error;
-  for (int hops = 0; hops < 40 && fs::is_symlink(path, error); ++hops) {
+  for (int hops = 0; hops < 40 && !descriptor_named(path) && fs::is_symlink(path, error); ++hops) {
     path = path.parent_path() / fs::read_symlink(path, error);
   }
   return path;
@@ -44,14 +47,21 @@ fs::path follow_links(fs::path path) {
 }  // namespace
 
 int open_to_append(const fs::path& path) {
-  if (const auto descriptor = descriptor_named(path)) return fcntl(*descriptor, F_DUPFD_CLOEXEC, 0);
+  if (const auto descriptor = descriptor_named(follow_links(path))) {
+    return fcntl(*descriptor, F_DUPFD_CLOEXEC, 0);
+  }
   return open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
 }
 
 OutputFile::OutputFile(fs::path path, Gzip gzip) : path_(std::move(path)) {
-  std::error_code ignored;
-  const fs::file_status target = fs::status(path_, ignored);
-  if (descriptor_named(path_) || (fs::exists(target) && !fs::is_regular_file(target))) {
+  std::error_code error;
+  const fs::file_status target = fs::status(path_, error);
+  if (!fs::status_known(target)) {
+    errno = error.value();
+    fail();
+  }
+  const bool is_special = fs::exists(target) && !fs::is_regular_file(target);
+  if (is_special || descriptor_named(follow_links(path_))) {
     descriptor_ = open_to_append(path_);
     if (descriptor_ < 0) fail();
   } else {

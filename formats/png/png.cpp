@@ -24,7 +24,11 @@ constexpr double most_expansion = 1032;
 /// What `Image::meaning` holds, and the mark of an animation. libpng is told to pass these through.
 constexpr char kept_chunks[] = "cHRM\0cICP\0eXIf\0gAMA\0iCCP\0pHYs\0sRGB\0acTL";
 
-void keep_chunks(png_structp png) {
+/// libpng drops chunks past its limits on size and number, with only a warning. So it is to hold no
+/// others, and those of any size.
+void keep_chunks(png_structp png, std::size_t file_bytes) {
+  png_set_chunk_malloc_max(png, file_bytes);
+  png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
   png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_ALWAYS,
                               reinterpret_cast<png_const_bytep>(kept_chunks),
                               sizeof kept_chunks / sizeof(Chunk::name));
@@ -140,7 +144,7 @@ Image read(const std::string& path) {
   png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
   // By default, a damaged chunk of transparency or colour space would be dropped without a word.
   png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
-  keep_chunks(png);
+  keep_chunks(png, file.size());
   png_read_info(png, info);
 
   Image image{png_get_image_width(png, info), png_get_image_height(png, info)};

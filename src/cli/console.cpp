@@ -1,5 +1,6 @@
 #include "src/cli/console.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -16,6 +17,14 @@ namespace {
 int results = STDOUT_FILENO;
 
 }  // namespace
+
+void reserve_standard_descriptors() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    // Opened the wrong way round, so that using it still fails.
+    const int mode = descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY;
+    if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", mode);
+  }
+}
 
 void print(std::string_view text) {
   show_progress("");

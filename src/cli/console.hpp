@@ -6,6 +6,10 @@
 
 namespace tamis::cli {
 
+/// Call it first. A file would otherwise take the number of a standard stream that the caller has
+/// closed, and with it our messages.
+void reserve_standard_descriptors();
+
 /// Writes at once. Throws IoError if it can't.
 void print(std::string_view text);
 

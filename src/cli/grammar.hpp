@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <climits>
 #include <cmath>
+#include <string_view>
 
 #include "src/cli/commands.hpp"
 
@@ -60,7 +61,7 @@ inline void add_solve(CLI::App& app, SolveArguments& arguments,
   });
 }
 
-/// CLI11 would read 011 as octal, and `-o -` as a file of that name.
+/// CLI11 would read 011 as octal, and `-o -` and `-o --json` as files of those names.
 inline void read_words_as_meant(CLI::App& command) {
   for (CLI::Option* option : command.get_options()) {
     if (option->get_type_name().find("INT") != std::string::npos) {
@@ -68,7 +69,10 @@ inline void read_words_as_meant(CLI::App& command) {
         return word.substr(std::min(word.find_first_not_of('0'), word.size() - 1));
       });
     } else if (option->check_lname("out")) {
-      option->transform([](const std::string& word) { return word == "-" ? "/dev/stdout" : word; });
+      option->transform([](const std::string& word) {
+        if (word.starts_with("--")) throw CLI::ValidationError("no file's name before " + word);
+        return word == "-" ? "/dev/stdout" : word;
+      });
     }
   }
 }
@@ -78,8 +82,11 @@ inline int parse_and_run(CLI::App& app, int argc, char** argv, std::ostream& out
                          std::ostream& errors) {
   // That is what an unset variable of the shell leaves, and it must not pass for a default.
   for (int word = 1; word < argc; ++word) {
-    if (*argv[word] == 0)
-      throw UsageError(fmt::format("the argument after {} is empty", argv[word - 1]));
+    const std::string_view text = argv[word];
+    if (text.empty() || (text.starts_with("--") && text.find('=') == text.size() - 1)) {
+      throw UsageError(
+          fmt::format("the argument after {} is empty", text.empty() ? argv[word - 1] : text));
+    }
   }
   for (CLI::App* command : app.get_subcommands({})) read_words_as_meant(*command);
   try {

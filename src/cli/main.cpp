@@ -141,6 +141,7 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace tamis::cli;
+  reserve_standard_descriptors();
   try {
     return run(argc, argv);
   } catch (const UsageError& error) {

@@ -33,6 +33,7 @@ int run(int argc, char** argv, bool speaks) {
 }  // namespace tamis::cli
 
 int main(int argc, char** argv) {
+  tamis::cli::reserve_standard_descriptors();
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   int rank = 0;

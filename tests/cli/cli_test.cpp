@@ -59,6 +59,7 @@ TEST_F(Command, AnOutputNeverReplacesAnInputOfAnotherKind) {
   }
   EXPECT_EQ(read("a.mtx") + read("x.mtx"), before);
   expect_refusal("tamis solve bad.mtx -o absent/x.mtx", 1, "can't write absent/x.mtx");
+  expect_refusal("tamis solve bad.mtx -o " + std::string(256, 'n'), 1, "name too long");
 }
 
 TEST_F(Command, StandardOutputHoldsTheFileAlone) {
@@ -74,6 +75,10 @@ TEST_F(Command, OutputsFollowLinksAndLeaveNoDraft) {
   succeed("ln -s new.mtx link.mtx; tamis convert a.mtx -o link.mtx; test -L link.mtx");
   succeed("echo kept >log; tamis convert a.mtx -o /dev/stderr 2>>log");
   EXPECT_EQ(read("log"), "kept\n" + read("new.mtx"));
+  succeed("echo kept >log; ln -s /dev/stderr errors; tamis convert a.mtx -o errors 2>>log");
+  EXPECT_EQ(read("log"), "kept\n" + read("new.mtx"));
+  succeed("echo kept >log; ln -s /dev/fd open; tamis convert a.mtx -o open/3 3>>log");
+  EXPECT_EQ(read("log"), "kept\n" + read("new.mtx"));
   // The limit's signal kills it in the middle of the file.
   EXPECT_EQ(
       run("mkdir d; (ulimit -c 0; ulimit -f 1; tamis convert gen:mesh:5 -o d/m.mtx); ls -A d").out,
@@ -83,6 +88,8 @@ TEST_F(Command, OutputsFollowLinksAndLeaveNoDraft) {
 TEST_F(Command, TakesWordsAsTheyAreMeant) {
   expect_refusal("tamis solve a.mtx --rhs ''", 2, "the argument after --rhs is empty");
   expect_refusal("tamis bench a.mtx --out '' --resume", 2, "after --out is empty");
+  expect_refusal("tamis solve a.mtx --out= --json", 2, "after --out= is empty");
+  expect_refusal("tamis solve a.mtx -o --json", 2, "no file's name before --json");
   EXPECT_THAT(run("tamis solve gen:stencil7:20 --max-iterations 011 --json").out,
               HasSubstr(R"("iterations": 11,)"));
   succeed("tamis bench a.mtx --threads 1 --kernels 'cpu eigen' --out run.jsonl");

@@ -90,6 +90,16 @@ TEST_F(ModuleCommand, MedianKeepsChannelsDepthAndMeaning) {
             (Planes<std::uint8_t>{{'d', 'a'}, {'e', 'b'}, {'f', 'c'}}));
 }
 
+TEST_F(ModuleCommand, MedianKeepsMeaningPastLibpngsLimits) {
+  std::string notes;
+  for (int i = 0; i < 1200; ++i) notes += chunk("tEXt", "Comment\0a"s);
+  const std::string large = chunk("eXIf", std::string(std::size_t{9} << 20, 'M'));
+  const std::string gamma = chunk("gAMA", big_endian(45455));
+  EXPECT_EQ(filtered(one_row_png(1, 8, grey, "a", notes + gamma)).meaning.size(), 1);
+  filtered(one_row_png(1, 8, grey, "a", large));
+  EXPECT_NE(read("out.png").find(large), std::string::npos);
+}
+
 TEST_F(ModuleCommand, BadImagesAreRefusedWithTheCause) {
   const std::string good = one_row_png(2, 8, grey, "ab");
   std::string flipped = good;
@@ -126,6 +136,15 @@ TEST_F(ModuleCommand, LzssGivesTheSameBytesBack) {
     succeed(lzss("decompress packed -o none"));
     EXPECT_TRUE(exists("none") && read("none").empty());
   }
+}
+
+TEST_F(ModuleCommand, ClosedStandardStreamsLeaveTheOutputWhole) {
+  write_data();
+  succeed("tamis lzss compress data -o packed");
+  expect_refusal("tamis lzss compress data -o quiet >&-", 1, "standard output");
+  EXPECT_TRUE(read("quiet") == read("packed"));
+  EXPECT_TRUE(run("tamis lzss compress data -o - 2>&-").out == read("packed"));
+  expect_refusal("tamis lzss compress data -o - >&-", 1, "can't write /dev/stdout");
 }
 
 TEST_F(ModuleCommand, LzssNamesDamageAndLeavesNoOutput) {

@@ -179,14 +179,14 @@ class EigenSolver : public Eigen::IterativeSolverBase<Derived> {
   Derived& compute(const Eigen::EigenBase<Matrix>& a) {
     require_square(a);
     Base::compute(a);
-    prepare();
+    prepare(Source::this_matrix);
     return this->derived();
   }
   template <class Matrix>
   Derived& factorize(const Eigen::EigenBase<Matrix>& a) {
     require_square(a);
     Base::factorize(a);
-    prepare();
+    prepare(Source::this_matrix);
     return this->derived();
   }
 
@@ -199,8 +199,8 @@ class EigenSolver : public Eigen::IterativeSolverBase<Derived> {
   void _solve_vector_with_guess_impl(const Rhs& b, Destination& x) const {
     const std::scoped_lock lock(solving_);
     if (this->m_preconditioner.has_new_matrix ||
-        (preconditioner_is_lent_ && uses_stand_in_ && !can_stand_in())) {
-      prepare();
+        (preconditioner_is_lent_ && uses_jacobi_ && !matches_jacobi(Source::unknown))) {
+      prepare(Source::unknown);
     }
     if (!on_gpu_ && !on_cpu_) throw ArgumentError("call compute() before solving");
     const Eigen::Ref<const Vector> rhs(b);
@@ -224,10 +224,13 @@ class EigenSolver : public Eigen::IterativeSolverBase<Derived> {
  private:
   friend Derived;
 
+  /// What the preconditioner was last computed from.
+  enum class Source { this_matrix, unknown };
+
   EigenSolver() = default;
   template <class Matrix>
   explicit EigenSolver(const Eigen::EigenBase<Matrix>& a) : Base((require_square(a), a)) {
-    prepare();
+    prepare(Source::this_matrix);
   }
 
   static void require_square(const auto& a) {
@@ -242,10 +245,10 @@ class EigenSolver : public Eigen::IterativeSolverBase<Derived> {
     }
   }
 
-  /// Whether one of our own preconditioners, which run on either side, does what the chosen one
-  /// does. A diagonal one may have been given another matrix.
-  bool can_stand_in() const {
+  /// Whether our Jacobi, which runs on either side, does what the chosen preconditioner does.
+  bool matches_jacobi([[maybe_unused]] Source source) const {
     if constexpr (std::is_same_v<Chosen, Eigen::DiagonalPreconditioner<T>>) {
+      if (source == Source::this_matrix) return true;
       if (this->m_preconditioner.rows() != this->rows()) {
         throw ArgumentError("the preconditioner must be computed for a matrix of this size");
       }
@@ -253,11 +256,11 @@ class EigenSolver : public Eigen::IterativeSolverBase<Derived> {
       return Vector(this->m_preconditioner.solve(ones)) ==
              Vector(Chosen(this->matrix()).solve(ones));
     } else {
-      return std::is_same_v<Chosen, Eigen::IdentityPreconditioner>;
+      return false;
     }
   }
 
-  void prepare() const {
+  void prepare(Source source) const {
     on_gpu_.reset();
     on_cpu_.reset();
     require_square(*this);
@@ -270,10 +273,10 @@ class EigenSolver : public Eigen::IterativeSolverBase<Derived> {
     const auto start_anywhere = [&](auto preconditioner) {
       gpu_available() ? start(on_gpu_, preconditioner) : start(on_cpu_, preconditioner);
     };
-    uses_stand_in_ = can_stand_in();
+    uses_jacobi_ = matches_jacobi(source);
     if constexpr (std::is_same_v<Chosen, Eigen::IdentityPreconditioner>) {
       start_anywhere(NoPreconditioner{});
-    } else if (uses_stand_in_) {
+    } else if (uses_jacobi_) {
       start_anywhere(Jacobi{.allow_zeros = true});
     } else {  // Any other is host code, so the iteration stays beside it.
       const auto apply = [this](std::span<const T> r, std::span<T> z, Cpu) {
@@ -288,7 +291,7 @@ class EigenSolver : public Eigen::IterativeSolverBase<Derived> {
   mutable std::unique_ptr<HostVectorSolver<T, Gpu>> on_gpu_;
   mutable std::unique_ptr<HostVectorSolver<T, Cpu>> on_cpu_;
   mutable RealOf<T> true_error_ = 0;
-  mutable bool uses_stand_in_ = false;
+  mutable bool uses_jacobi_ = false;
   bool preconditioner_is_lent_ = false;  ///< so that it may change at any time
   mutable std::mutex solving_;
 };

@@ -1,6 +1,8 @@
 // Helpers for functions that both nvcc and the host compiler build, so that CI can run them.
 #pragma once
 
+#include <cstdint>
+
 #ifdef __CUDACC__
 #define TAMIS_HOST_DEVICE __host__ __device__
 #else
@@ -13,6 +15,11 @@ inline constexpr int warp_size = 32;
 inline constexpr unsigned all_lanes = 0xffffffffU;
 /// The widest load or store.
 inline constexpr unsigned packet_bytes = 16;
+
+TAMIS_HOST_DEVICE inline unsigned misalignment(const void* address,
+                                               unsigned alignment = packet_bytes) {
+  return reinterpret_cast<std::uintptr_t>(address) % alignment;
+}
 
 template <class A, class B>
 TAMIS_HOST_DEVICE constexpr A ceil_div(A a, B b) {

@@ -11,11 +11,6 @@ namespace tamis::detail {
 
 inline constexpr unsigned cache_line_bytes = 128;
 
-TAMIS_HOST_DEVICE inline unsigned misalignment(const void* address,
-                                               unsigned alignment = packet_bytes) {
-  return reinterpret_cast<std::uintptr_t>(address) % alignment;
-}
-
 TAMIS_HOST_DEVICE inline unsigned bytes_to_align(const void* address,
                                                  unsigned alignment = packet_bytes) {
   return (alignment - misalignment(address, alignment)) % alignment;

@@ -1,8 +1,6 @@
 // The values that one load or store moves.
 #pragma once
 
-#include <cstdint>
-
 #include "kernels/common/host_device.hpp"
 
 namespace tamis::detail {
@@ -18,7 +16,7 @@ struct alignas(Alignment) Packet {
 
 template <class... V>
 TAMIS_HOST_DEVICE bool all_aligned(const V*... vectors) {
-  return (reinterpret_cast<std::uintptr_t>(vectors) | ...) % packet_bytes == 0;
+  return (misalignment(vectors) | ...) == 0;
 }
 
 }  // namespace tamis::detail

@@ -13,8 +13,8 @@
 namespace tamis {
 
 /// `eigen`, the CPU baseline: Eigen's row-major product on OpenMP threads.
-template <Scalar T, Index I = std::int32_t>
-KernelEntry<T, I> eigen_kernel();
+template <Scalar T, Index Idx = std::int32_t>
+KernelEntry<T, Idx> eigen_kernel();
 
 namespace bench {
 
@@ -99,8 +99,8 @@ struct MachineOptions {
 };
 
 /// The library's kernels, cuSPARSE's if the build has CUDA, and `eigen`. Starts no GPU.
-template <Scalar T, Index I = std::int32_t>
-std::vector<KernelEntry<T, I>> all_kernels();
+template <Scalar T, Index Idx = std::int32_t>
+std::vector<KernelEntry<T, Idx>> all_kernels();
 
 /// Describes this machine and measures its rooflines. Allocates, and synchronises the device.
 Machine measure_machine(MachineOptions options = {});
@@ -108,9 +108,9 @@ Machine measure_machine(MachineOptions options = {});
 /// Checks and times y = A x with each kernel in turn, in this process. What a kernel throws becomes
 /// its status. Allocates, and synchronises the device. Throws ArgumentError for a malformed matrix,
 /// and OutOfMemoryError.
-template <Scalar T, Index I>
-Result measure(const std::string& name, CsrView<T, I> matrix,
-               const std::vector<KernelEntry<T, I>>& kernels,
+template <Scalar T, Index Idx>
+Result measure(const std::string& name, CsrView<T, Idx> matrix,
+               const std::vector<KernelEntry<T, Idx>>& kernels,
                const Machine& machine = measure_machine());
 
 /// The devices, their rooflines and the versions, for people.

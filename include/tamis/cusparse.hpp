@@ -14,8 +14,8 @@ namespace tamis {
 /// 32-bit indices wherever they suffice. They are for comparison, and don't keep all of Tamis's
 /// contracts. Their `apply` also throws ArgumentError for a complex x or y that isn't aligned to
 /// its whole size.
-template <Scalar T, Index I = std::int32_t>
-std::vector<KernelEntry<T, I>> cusparse_kernels();
+template <Scalar T, Index Idx = std::int32_t>
+std::vector<KernelEntry<T, Idx>> cusparse_kernels();
 
 /// The version of the library that is loaded, such as "12.6.3". Needs no GPU.
 std::string cusparse_version();

@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "tamis/require_cpp20.hpp"
+
 namespace tamis {
 
 struct DeviceInfo {

@@ -43,8 +43,8 @@ template <class Matrix, class Where>
 SpmvPlan<typename Matrix::Scalar, Where> make_plan(const Eigen::SparseMatrixBase<Matrix>& matrix,
                                                    Where where, PlanOptions options = {}) {
   using T = Matrix::Scalar;
-  using I = detail::IndexForEigen<typename Matrix::StorageIndex>;
-  using Plain = Eigen::SparseMatrix<T, Matrix::IsRowMajor ? Eigen::RowMajor : Eigen::ColMajor, I>;
+  using Idx = detail::IndexForEigen<typename Matrix::StorageIndex>;
+  using Plain = Eigen::SparseMatrix<T, Matrix::IsRowMajor ? Eigen::RowMajor : Eigen::ColMajor, Idx>;
   const Matrix& a = matrix.derived();
 
   bool conjugate = false;
@@ -57,7 +57,7 @@ SpmvPlan<typename Matrix::Scalar, Where> make_plan(const Eigen::SparseMatrixBase
     throw ArgumentError("the adjoint of a complex matrix with changing values must be row-major");
   }
   if constexpr (std::is_base_of_v<Eigen::SparseCompressedBase<Matrix>, Matrix> &&
-                std::is_same_v<typename Matrix::StorageIndex, I>) {
+                std::is_same_v<typename Matrix::StorageIndex, Idx>) {
     // A block's offsets don't start at 0, and a sparse vector has none.
     if (!conjugate && a.isCompressed() && a.outerIndexPtr() && a.outerIndexPtr()[0] == 0) {
       return {detail::outer_major_view(a), where, options};

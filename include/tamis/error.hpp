@@ -5,6 +5,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "tamis/require_cpp20.hpp"
+
 namespace tamis {
 
 /// The base of every exception below.

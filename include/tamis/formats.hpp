@@ -16,33 +16,33 @@ namespace tamis {
 inline constexpr int padding_column = -1;
 
 /// Coordinate form. `to_coo` gives rising rows; `to_csr` takes any order.
-template <Scalar T, Index I = std::int32_t>
+template <Scalar T, Index Idx = std::int32_t>
 struct Coo {
   std::int64_t rows = 0;
   std::int64_t cols = 0;
-  std::vector<I> row_indices{};
-  std::vector<I> columns{};
+  std::vector<Idx> row_indices{};
+  std::vector<Idx> columns{};
   std::vector<T> values{};
 };
 
 /// Every row padded to the longest, column-major: slot k of row r is at `k * rows + r`.
-template <Scalar T, Index I = std::int32_t>
+template <Scalar T, Index Idx = std::int32_t>
 struct Ell {
   std::int64_t rows = 0;
   std::int64_t cols = 0;
   std::int64_t width = 0;
-  std::vector<I> columns{};
+  std::vector<Idx> columns{};
   std::vector<T> values{};
 };
 
 /// CSR with each row padded to a multiple of `width` slots. An empty row has none.
-template <Scalar T, Index I = std::int32_t>
+template <Scalar T, Index Idx = std::int32_t>
 struct PaddedCsr {
   std::int64_t rows = 0;
   std::int64_t cols = 0;
   std::int64_t width = 1;
-  std::vector<I> row_offsets{0};
-  std::vector<I> columns{};
+  std::vector<Idx> row_offsets{0};
+  std::vector<Idx> columns{};
   std::vector<T> values{};
 };
 
@@ -54,50 +54,50 @@ struct SliceOptions {
 /// An ELL for each slice of `slice_height` rows, laid out as cuSPARSE's: slot k of the row at
 /// position p is at `slice_offsets[p / slice_height] + k * slice_height + p % slice_height`. The
 /// last slice is padded to full height.
-template <Scalar T, Index I = std::int32_t>
+template <Scalar T, Index Idx = std::int32_t>
 struct SlicedEll {
   std::int64_t rows = 0;
   std::int64_t cols = 0;
   std::int64_t slice_height = 32;
-  std::vector<I> slice_offsets{0};
-  std::vector<I> row_order{};  ///< The row at each position; empty if rows are not sorted
-  std::vector<I> columns{};
+  std::vector<Idx> slice_offsets{0};
+  std::vector<Idx> row_order{};  ///< The row at each position; empty if rows are not sorted
+  std::vector<Idx> columns{};
   std::vector<T> values{};
 };
 
 /// The padded formats count their bytes first. They throw UnsuitableFormatError if those exceed
-/// both 64 MiB and `max_growth` times CSR's, or if an offset would not fit `I`.
+/// both 64 MiB and `max_growth` times CSR's, or if an offset would not fit `Idx`.
 inline constexpr double default_max_growth = 4;
 
-template <Scalar T, Index I>
-Coo<T, I> to_coo(CsrView<T, I> matrix);
+template <Scalar T, Index Idx>
+Coo<T, Idx> to_coo(CsrView<T, Idx> matrix);
 
-template <Scalar T, Index I>
-Ell<T, I> to_ell(CsrView<T, I> matrix, double max_growth = default_max_growth);
+template <Scalar T, Index Idx>
+Ell<T, Idx> to_ell(CsrView<T, Idx> matrix, double max_growth = default_max_growth);
 
-template <Scalar T, Index I>
-PaddedCsr<T, I> to_padded_csr(CsrView<T, I> matrix, std::int64_t width,
-                              double max_growth = default_max_growth);
+template <Scalar T, Index Idx>
+PaddedCsr<T, Idx> to_padded_csr(CsrView<T, Idx> matrix, std::int64_t width,
+                                double max_growth = default_max_growth);
 
-template <Scalar T, Index I>
-SlicedEll<T, I> to_sliced_ell(CsrView<T, I> matrix, SliceOptions options = {},
-                              double max_growth = default_max_growth);
+template <Scalar T, Index Idx>
+SlicedEll<T, Idx> to_sliced_ell(CsrView<T, Idx> matrix, SliceOptions options = {},
+                                double max_growth = default_max_growth);
 
-template <Scalar T, Index I>
-Csr<T, I> to_csr(const Coo<T, I>& matrix);
+template <Scalar T, Index Idx>
+Csr<T, Idx> to_csr(const Coo<T, Idx>& matrix);
 
-template <Scalar T, Index I>
-Csr<T, I> to_csr(const Ell<T, I>& matrix);
+template <Scalar T, Index Idx>
+Csr<T, Idx> to_csr(const Ell<T, Idx>& matrix);
 
-template <Scalar T, Index I>
-Csr<T, I> to_csr(const PaddedCsr<T, I>& matrix);
+template <Scalar T, Index Idx>
+Csr<T, Idx> to_csr(const PaddedCsr<T, Idx>& matrix);
 
-template <Scalar T, Index I>
-Csr<T, I> to_csr(const SlicedEll<T, I>& matrix);
+template <Scalar T, Index Idx>
+Csr<T, Idx> to_csr(const SlicedEll<T, Idx>& matrix);
 
 /// The transpose, not conjugated. No row's columns fall.
-template <Scalar T, Index I>
-Csr<T, I> transpose(CsrView<T, I> matrix);
+template <Scalar T, Index Idx>
+Csr<T, Idx> transpose(CsrView<T, Idx> matrix);
 
 /// The size of a matrix in some format. A count too large for its type is that type's maximum.
 struct Footprint {
@@ -107,19 +107,19 @@ struct Footprint {
 
 // These count without building the format. They throw ArgumentError for malformed arrays.
 
-template <Scalar T, Index I>
-Footprint csr_footprint(CsrView<T, I> matrix);
+template <Scalar T, Index Idx>
+Footprint csr_footprint(CsrView<T, Idx> matrix);
 
-template <Scalar T, Index I>
-Footprint coo_footprint(CsrView<T, I> matrix);
+template <Scalar T, Index Idx>
+Footprint coo_footprint(CsrView<T, Idx> matrix);
 
-template <Scalar T, Index I>
-Footprint ell_footprint(CsrView<T, I> matrix);
+template <Scalar T, Index Idx>
+Footprint ell_footprint(CsrView<T, Idx> matrix);
 
-template <Scalar T, Index I>
-Footprint padded_csr_footprint(CsrView<T, I> matrix, std::int64_t width);
+template <Scalar T, Index Idx>
+Footprint padded_csr_footprint(CsrView<T, Idx> matrix, std::int64_t width);
 
-template <Scalar T, Index I>
-Footprint sliced_ell_footprint(CsrView<T, I> matrix, SliceOptions options = {});
+template <Scalar T, Index Idx>
+Footprint sliced_ell_footprint(CsrView<T, Idx> matrix, SliceOptions options = {});
 
 }  // namespace tamis

@@ -57,15 +57,15 @@ std::string to_string(const GeneratorSpec& spec);
 bool needs_64_bit_indices(const GeneratorSpec& spec);
 
 /// Builds the matrix on OpenMP threads. Each row's columns rise, and none repeats. Throws
-/// ArgumentError for a bad spec or a size that doesn't fit `I`, and OutOfMemoryError, at once, for
-/// one that doesn't fit the machine.
-template <Scalar T, Index I = std::int32_t>
-Csr<T, I> generate(const GeneratorSpec& spec);
+/// ArgumentError for a bad spec or a size that doesn't fit `Idx`, and OutOfMemoryError, at once,
+/// for one that doesn't fit the machine.
+template <Scalar T, Index Idx = std::int32_t>
+Csr<T, Idx> generate(const GeneratorSpec& spec);
 
 /// The same from text, such as "gen:stencil7:200:distinct".
-template <Scalar T, Index I = std::int32_t>
-Csr<T, I> generate(std::string_view spec) {
-  return generate<T, I>(parse_generator_spec(spec));
+template <Scalar T, Index Idx = std::int32_t>
+Csr<T, Idx> generate(std::string_view spec) {
+  return generate<T, Idx>(parse_generator_spec(spec));
 }
 
 struct SuiteMatrix {

@@ -36,8 +36,8 @@ class SpmvKernel {
   Where where() const { return where_; }
 
  protected:
-  template <Index I>
-  SpmvKernel(CsrView<T, I> matrix, Where where)
+  template <Index Idx>
+  SpmvKernel(CsrView<T, Idx> matrix, Where where)
       : SpmvKernel(matrix.rows, matrix.cols, matrix.nnz(), where) {}
 
  private:
@@ -56,18 +56,18 @@ class SpmvKernel {
 
 /// One checked matrix on both sides, so that a kernel's set-up is timed apart from the upload.
 /// A kernel copies what it needs: the arrays may go once it is made and the stream has caught up.
-template <Scalar T, Index I>
+template <Scalar T, Index Idx>
 struct GpuKernelInput {
-  CsrView<T, I> host;
-  DeviceCsrView<T, I> device;
+  CsrView<T, Idx> host;
+  DeviceCsrView<T, Idx> device;
   Gpu gpu;
 };
 
 /// A named way to make a kernel. A maker throws UnsuitableFormatError to decline a matrix.
-template <Scalar T, Index I = std::int32_t>
+template <Scalar T, Index Idx = std::int32_t>
 struct KernelEntry {
-  using MakeGpu = std::function<std::unique_ptr<SpmvKernel<T, Gpu>>(const GpuKernelInput<T, I>&)>;
-  using MakeCpu = std::function<std::unique_ptr<SpmvKernel<T, Cpu>>(CsrView<T, I>, Cpu)>;
+  using MakeGpu = std::function<std::unique_ptr<SpmvKernel<T, Gpu>>(const GpuKernelInput<T, Idx>&)>;
+  using MakeCpu = std::function<std::unique_ptr<SpmvKernel<T, Cpu>>(CsrView<T, Idx>, Cpu)>;
 
   std::string name;
   std::variant<MakeGpu, MakeCpu> maker;
@@ -76,12 +76,12 @@ struct KernelEntry {
 
   /// Checks the matrix, uploads it if need be, and makes the kernel. Allocates and synchronises.
   /// Throws ArgumentError for a malformed matrix, or if the kernel runs on the other side.
-  std::unique_ptr<SpmvKernel<T, Gpu>> make(CsrView<T, I> matrix, Gpu gpu) const;
-  std::unique_ptr<SpmvKernel<T, Cpu>> make(CsrView<T, I> matrix, Cpu cpu) const;
+  std::unique_ptr<SpmvKernel<T, Gpu>> make(CsrView<T, Idx> matrix, Gpu gpu) const;
+  std::unique_ptr<SpmvKernel<T, Cpu>> make(CsrView<T, Idx> matrix, Cpu cpu) const;
 };
 
 /// The library's own kernels: `auto`, `cpu` and the classic ones. A build without CUDA has `cpu`.
-template <Scalar T, Index I = std::int32_t>
-std::vector<KernelEntry<T, I>> builtin_kernels();
+template <Scalar T, Index Idx = std::int32_t>
+std::vector<KernelEntry<T, Idx>> builtin_kernels();
 
 }  // namespace tamis

@@ -39,8 +39,8 @@ bool needs_64_bit_indices(const MatrixMarketHeader& header);
 
 /// Reads on OpenMP threads. Symmetry is expanded, each row's columns rise, and repeated entries are
 /// summed in the file's order. A coordinate file's zeros stay stored; an array file's are dropped.
-template <Scalar T, Index I = std::int32_t>
-Csr<T, I> read_matrix_market(const std::filesystem::path& path);
+template <Scalar T, Index Idx = std::int32_t>
+Csr<T, Idx> read_matrix_market(const std::filesystem::path& path);
 
 /// Reads a file of one column or one row, in either layout, as a dense vector.
 template <Scalar T>
@@ -53,11 +53,11 @@ std::optional<std::vector<T>> read_matrix_market_rhs(const std::filesystem::path
 
 /// Writes general coordinate form, row by row, with the fewest digits that read back exactly. The
 /// file appears whole or not at all. Throws ArgumentError for malformed arrays, and IoError.
-template <Scalar T, Index I>
-void write_matrix_market(const std::filesystem::path& path, CsrView<T, I> matrix);
+template <Scalar T, Index Idx>
+void write_matrix_market(const std::filesystem::path& path, CsrView<T, Idx> matrix);
 
-template <Scalar T, Index I>
-void write_matrix_market(const std::filesystem::path& path, const Csr<T, I>& matrix) {
+template <Scalar T, Index Idx>
+void write_matrix_market(const std::filesystem::path& path, const Csr<T, Idx>& matrix) {
   write_matrix_market(path, matrix.view());
 }
 

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 
+#include "tamis/require_cpp20.hpp"
+
 namespace tamis {
 
 /// Which matrix a plan multiplies by: A, its transpose, or its conjugate transpose.

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "tamis/require_cpp20.hpp"
+
 namespace tamis {
 
 /// One run of rows with a layout of its own. Two regions share a run where bands take some of its

@@ -35,18 +35,18 @@ inline constexpr int max_jacobi_block = 32;
 /// The inverses of the blocks on the matrix's diagonal, each of `block_rows` rows except perhaps
 /// the last. They are computed on the host. Allocates and synchronises. Throws ArgumentError for a
 /// malformed matrix, one that isn't square, or a singular block, whose rows it names.
-template <Scalar T, Index I, class Where>
-Operator<T, Where> block_jacobi(CsrView<T, I> matrix, int block_rows, Where where);
+template <Scalar T, Index Idx, class Where>
+Operator<T, Where> block_jacobi(CsrView<T, Idx> matrix, int block_rows, Where where);
 
-template <Scalar T, Index I, class Where>
-Operator<T, Where> block_jacobi(const Csr<T, I>& matrix, int block_rows, Where where) {
+template <Scalar T, Index Idx, class Where>
+Operator<T, Where> block_jacobi(const Csr<T, Idx>& matrix, int block_rows, Where where) {
   return block_jacobi(matrix.view(), block_rows, where);
 }
 
-template <Scalar T, Index I>
-Operator<T, Gpu> block_jacobi(DeviceCsrView<T, I> matrix, int block_rows, Gpu gpu) {
-  const Csr<T, I> host{matrix.rows, matrix.cols, to_host(matrix.row_offsets, gpu.stream),
-                       to_host(matrix.columns, gpu.stream), to_host(matrix.values, gpu.stream)};
+template <Scalar T, Index Idx>
+Operator<T, Gpu> block_jacobi(DeviceCsrView<T, Idx> matrix, int block_rows, Gpu gpu) {
+  const Csr<T, Idx> host{matrix.rows, matrix.cols, to_host(matrix.row_offsets, gpu.stream),
+                         to_host(matrix.columns, gpu.stream), to_host(matrix.values, gpu.stream)};
   return block_jacobi(host, block_rows, gpu);
 }
 

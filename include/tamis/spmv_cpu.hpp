@@ -18,10 +18,10 @@ class SpmvPlan<T, Cpu> {
  public:
   /// Checks the matrix and packs a copy of it. Allocates. Throws ArgumentError (also for 2^31 or
   /// more columns) or OutOfMemoryError.
-  template <Index I>
-  SpmvPlan(CsrView<T, I> matrix, Cpu cpu, PlanOptions options = {});
-  template <Index I>
-  SpmvPlan(const Csr<T, I>& matrix, Cpu cpu, PlanOptions options = {})
+  template <Index Idx>
+  SpmvPlan(CsrView<T, Idx> matrix, Cpu cpu, PlanOptions options = {});
+  template <Index Idx>
+  SpmvPlan(const Csr<T, Idx>& matrix, Cpu cpu, PlanOptions options = {})
       : SpmvPlan(matrix.view(), cpu, options) {}
 
   SpmvPlan(SpmvPlan&&) noexcept;

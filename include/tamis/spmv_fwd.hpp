@@ -9,10 +9,10 @@ namespace tamis {
 template <Scalar T, class Where>
 class SpmvPlan;
 
-template <Scalar T, Index I, class Where>
-SpmvPlan(const Csr<T, I>&, Where, PlanOptions = {}) -> SpmvPlan<T, Where>;
+template <Scalar T, Index Idx, class Where>
+SpmvPlan(const Csr<T, Idx>&, Where, PlanOptions = {}) -> SpmvPlan<T, Where>;
 
-template <Scalar T, Index I, class From, class Where>
-SpmvPlan(CsrView<T, I, From>, Where, PlanOptions = {}) -> SpmvPlan<T, Where>;
+template <Scalar T, Index Idx, class From, class Where>
+SpmvPlan(CsrView<T, Idx, From>, Where, PlanOptions = {}) -> SpmvPlan<T, Where>;
 
 }  // namespace tamis

@@ -37,13 +37,13 @@ class SpmvPlan<T, Gpu> {
   /// Checks the matrix and packs a copy of it on the device. Allocates and synchronises. Throws
   /// ArgumentError (also for 2^31 or more rows, columns, entries in one row, or entries to
   /// transpose), OutOfMemoryError or NoDeviceError.
-  template <Index I>
-  SpmvPlan(DeviceCsrView<T, I> matrix, Gpu gpu, PlanOptions options = {});
-  template <Index I>
-  SpmvPlan(CsrView<T, I> matrix, Gpu gpu, PlanOptions options = {})
+  template <Index Idx>
+  SpmvPlan(DeviceCsrView<T, Idx> matrix, Gpu gpu, PlanOptions options = {});
+  template <Index Idx>
+  SpmvPlan(CsrView<T, Idx> matrix, Gpu gpu, PlanOptions options = {})
       : SpmvPlan(to_device(matrix, gpu).view(), gpu, options) {}
-  template <Index I>
-  SpmvPlan(const Csr<T, I>& matrix, Gpu gpu, PlanOptions options = {})
+  template <Index Idx>
+  SpmvPlan(const Csr<T, Idx>& matrix, Gpu gpu, PlanOptions options = {})
       : SpmvPlan(matrix.view(), gpu, options) {}
 
   SpmvPlan(SpmvPlan&&) noexcept;

@@ -18,17 +18,17 @@ struct RowLengths {
 };
 
 /// Throws ArgumentError for malformed arrays.
-template <Scalar T, Index I>
-RowLengths row_lengths(CsrView<T, I> matrix);
+template <Scalar T, Index Idx>
+RowLengths row_lengths(CsrView<T, Idx> matrix);
 
 /// The same figures from a histogram on the GPU. Reads and checks only the offsets. Allocates 2
 /// bytes a row, and synchronises.
-template <Scalar T, Index I>
-RowLengths row_lengths(DeviceCsrView<T, I> matrix, Gpu gpu);
+template <Scalar T, Index Idx>
+RowLengths row_lengths(DeviceCsrView<T, Idx> matrix, Gpu gpu);
 
 /// How many bit patterns the stored values have, exactly; so 0 and -0 count as two. Runs on OpenMP
 /// threads and allocates a copy of the values.
-template <Scalar T, Index I>
-std::int64_t count_distinct_values(CsrView<T, I> matrix);
+template <Scalar T, Index Idx>
+std::int64_t count_distinct_values(CsrView<T, Idx> matrix);
 
 }  // namespace tamis

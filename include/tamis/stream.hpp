@@ -3,6 +3,8 @@
 
 #include <memory>
 
+#include "tamis/require_cpp20.hpp"
+
 struct CUstream_st;  // NOLINT(readability-identifier-naming): what a cudaStream_t points to
 
 namespace tamis {

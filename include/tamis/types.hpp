@@ -5,6 +5,8 @@
 #include <concepts>
 #include <cstdint>
 
+#include "tamis/require_cpp20.hpp"
+
 namespace tamis {
 
 template <class T>
@@ -14,8 +16,8 @@ concept ComplexScalar =
 template <class T>
 concept Scalar = std::same_as<T, float> || std::same_as<T, double> || ComplexScalar<T>;
 
-template <class I>
-concept Index = std::same_as<I, std::int32_t> || std::same_as<I, std::int64_t>;
+template <class Idx>
+concept Index = std::same_as<Idx, std::int32_t> || std::same_as<Idx, std::int64_t>;
 
 /// `float` for `float` and `std::complex<float>`, `double` for the other two.
 template <Scalar T>

@@ -1,6 +1,6 @@
 #include "bench/sweep.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,5 +1,5 @@
 // Results as people read them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

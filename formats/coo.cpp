@@ -1,5 +1,5 @@
 // Coordinate form, and the transpose, which is the same sort by the other coordinate.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Whether a count fits an index type.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <limits>

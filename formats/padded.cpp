@@ -1,5 +1,5 @@
 // ELL, padded CSR and sliced ELL, to and from CSR. slicing.hpp has the layout that they share.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

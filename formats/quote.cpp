@@ -1,6 +1,6 @@
 #include "formats/quote.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tamis::detail {
 

@@ -1,6 +1,6 @@
 #include "formats/slicing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

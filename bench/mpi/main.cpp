@@ -1,6 +1,6 @@
 // Times the distributed product on GPUs beside each rank's plain plan of its own rows, both by the
 // host's clock. Usage: mpirun -n RANKS bench_mpi [GENERATOR_SPEC]
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/timer.hpp"
 #include "tamis/device.hpp"

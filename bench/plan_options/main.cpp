@@ -1,6 +1,6 @@
 // Times what a plan's options add, in double precision: eight vectors against cusparseSpMM, a value
 // update, and the fused dot. Usage: bench_plan_options [GENERATOR_SPEC...], or the large suite.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <limits>

@@ -4,7 +4,7 @@
 //
 // Eigen reads only plain, real coordinate files. It ignores symmetry, so its time includes
 // mirroring the lower triangle. Each read has a process of its own, so that its peak is its own.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>

@@ -1,6 +1,6 @@
 #include "bench/report/chart.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // The order of the page. Captions are numbered as they are made, so each is added in its turn.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

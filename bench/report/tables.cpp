@@ -1,6 +1,6 @@
 #include "bench/report/tables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

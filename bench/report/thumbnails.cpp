@@ -1,6 +1,6 @@
 #include "bench/report/thumbnails.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <png.h>
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 // CG beside Eigen's, and the plan's options beside its plain product, on OpenMP's default threads.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <omp.h>
 
 #include <algorithm>

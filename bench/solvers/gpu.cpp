@@ -1,6 +1,6 @@
 // Whole solves by the host's clock. Tamis solves to 1e-8 or to a cap, and checks its true residual;
 // the baselines are then given just as many iterations.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

@@ -1,5 +1,5 @@
 // Times the solvers beside cuSPARSE with cuBLAS and beside Eigen, and the vector operations.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

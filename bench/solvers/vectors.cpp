@@ -1,5 +1,5 @@
 // The vector operations on 512 MiB vectors, beside the copy roofline and cuBLAS.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,5 +1,5 @@
 // From a spec to CSR: count each row of the pattern, then list it and give it values.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,5 +1,5 @@
 // Generator specs: their text, their limits, and the large suite's.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

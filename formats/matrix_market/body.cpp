@@ -2,7 +2,7 @@
 // so its line numbers, its share of the count and an array's places are settled after the parse.
 #include "formats/matrix_market/body.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>

@@ -1,6 +1,6 @@
 #include "formats/matrix_market/places.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tamis/error.hpp"
 

@@ -1,6 +1,6 @@
 // From a file's entries to CSR or a vector. Entries are kept in the caller's types and with
 // symmetry unexpanded until their number is known; only then is the matrix allocated.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <utility>

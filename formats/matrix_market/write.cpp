@@ -1,5 +1,5 @@
 // Threads turn runs of lines into text, which goes to the file in order.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -1,6 +1,7 @@
 #include "formats/png/png.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <png.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "kernels/histogram/arguments.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/histogram/bins.hpp"
 

@@ -1,6 +1,6 @@
 #include "kernels/median/arguments.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <functional>
 

@@ -1,5 +1,5 @@
 // This process only directs: it forks, so it must leave CUDA and OpenMP to its children.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

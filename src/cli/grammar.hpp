@@ -1,7 +1,7 @@
 // The part of the command line that `tamis` and `tamis-mpi` share.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>

@@ -1,6 +1,7 @@
 #include "tamis/histogram.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "tamis/lzss.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

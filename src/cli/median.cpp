@@ -1,6 +1,6 @@
 #include "tamis/median.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "formats/host_memory.hpp"
 #include "formats/png/png.hpp"

@@ -1,6 +1,6 @@
 #include "bench/report/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <strings.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "src/cli/solve_attempts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <cmath>

@@ -1,7 +1,7 @@
 // What a solve command is given: b, and the types to work in. One process has all rows, or some.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

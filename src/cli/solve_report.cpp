@@ -1,6 +1,6 @@
 #include "src/cli/solve_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <nlohmann/json.hpp>

@@ -1,5 +1,5 @@
 // The public face of the CPU plan: it checks arguments, and leaves the work to PackedMatrix.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

@@ -1,5 +1,5 @@
 // Says in words what a packed matrix holds.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

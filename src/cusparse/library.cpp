@@ -1,6 +1,6 @@
 #include "src/cusparse/library.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

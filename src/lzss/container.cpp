@@ -1,5 +1,5 @@
 // The container: a header, an entry for each block, and the blocks. docs/modules.md has the format.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
 // The decoder on the CPU. It copies from the output itself, and needs no ring.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

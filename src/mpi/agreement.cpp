@@ -1,6 +1,6 @@
 #include "src/mpi/agreement.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <climits>

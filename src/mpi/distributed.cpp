@@ -1,5 +1,5 @@
 // The public classes: they check what the ranks gave, and keep them in step through any failure.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -2,7 +2,7 @@
 // and then read or generate.
 #include "src/mpi/load.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "src/mpi/split_columns.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

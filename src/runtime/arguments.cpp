@@ -1,6 +1,6 @@
 #include "src/runtime/arguments.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

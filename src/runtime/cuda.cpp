@@ -1,6 +1,6 @@
 #include "src/runtime/cuda.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tamis/device.hpp"
 #include "tamis/error.hpp"

@@ -1,6 +1,6 @@
 #include "tamis/error.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,5 +1,5 @@
 // The only file that calls CUDA's allocators.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <limits>

@@ -1,6 +1,6 @@
 #include "src/solvers/block_jacobi.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

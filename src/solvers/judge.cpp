@@ -1,6 +1,6 @@
 #include "src/solvers/judge.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 // A solver's preconditioner M, set up for its matrix.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 // A solve is a series of cycles. Each starts from the true residual, and has a method correct x
 // until its own estimate says stop. One is usually enough, except for GMRES.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <memory>

@@ -1,6 +1,6 @@
 // A test for each contract in each of OursOnCpu, PeersOnCpu, OursOnGpu and PeersOnGpu, and then a
 // table of every kernel against every contract. TAMIS_KERNELS=a,b limits the run to those kernels.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "tests/conformance/shapes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

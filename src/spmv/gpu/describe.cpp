@@ -1,6 +1,6 @@
 #include "src/spmv/gpu/describe.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 

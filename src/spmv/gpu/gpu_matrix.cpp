@@ -1,6 +1,6 @@
 #include "src/spmv/gpu/gpu_matrix.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

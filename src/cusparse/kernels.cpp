@@ -140,11 +140,15 @@ constexpr NamedPath paths[] = {
     {"cusparse-csr-alg2", CusparsePath::csr_alg2},
     {"cusparse-coo-alg1", CusparsePath::coo_alg1},
     {"cusparse-coo-alg2", CusparsePath::coo_alg2},
+#if TAMIS_CUSPARSE_HAS_SLICED_ELL
     {"cusparse-sell-32", CusparsePath::sliced_ell, 32},
     {"cusparse-sell-64", CusparsePath::sliced_ell, 64},
     {"cusparse-sell-128", CusparsePath::sliced_ell, 128},
     {"cusparse-sell-256", CusparsePath::sliced_ell, 256},
+#endif
+#if TAMIS_CUSPARSE_HAS_BSR
     {"cusparse-bsr", CusparsePath::bsr},
+#endif
     {"cusparse-bsrmv", CusparsePath::legacy_bsr},
 };
 

@@ -7,6 +7,11 @@
 
 #include "tamis/stream.hpp"
 
+// What CUDA 12.0's cuSPARSE lacks, and the versions of CUDA that brought it.
+#define TAMIS_CUSPARSE_HAS_SLICED_ELL (CUSPARSE_VERSION >= 12100)  // 12.1 Update 1
+#define TAMIS_CUSPARSE_HAS_PREPROCESS (CUSPARSE_VERSION >= 12300)  // 12.4
+#define TAMIS_CUSPARSE_HAS_BSR (CUSPARSE_VERSION >= 12603)         // 13.0 Update 1
+
 namespace tamis::detail {
 
 /// Throws UnsuitableFormatError, OutOfMemoryError or CudaError unless `status` is success.

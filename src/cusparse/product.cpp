@@ -25,18 +25,22 @@ std::int64_t column_count(const CusparseMatrix& a) {
 
 cusparseSpMVAlg_t algorithm(CusparsePath path) {
   switch (path) {
-    case CusparsePath::csr_alg1:
-      return CUSPARSE_SPMV_CSR_ALG1;
     case CusparsePath::csr_alg2:
       return CUSPARSE_SPMV_CSR_ALG2;
     case CusparsePath::coo_alg1:
       return CUSPARSE_SPMV_COO_ALG1;
     case CusparsePath::coo_alg2:
       return CUSPARSE_SPMV_COO_ALG2;
+#if TAMIS_CUSPARSE_HAS_SLICED_ELL
     case CusparsePath::sliced_ell:
       return CUSPARSE_SPMV_SELL_ALG1;
-    default:
+#endif
+#if TAMIS_CUSPARSE_HAS_BSR
+    case CusparsePath::bsr:
       return CUSPARSE_SPMV_BSR_ALG1;
+#endif
+    default:
+      return CUSPARSE_SPMV_CSR_ALG1;
   }
 }
 
@@ -53,15 +57,21 @@ cusparseStatus_t describe(const CusparseMatrix& a, cusparseConstSpMatDescr_t* de
     case CusparsePath::coo_alg2:
       return cusparseCreateConstCoo(description, a.rows, a.cols, a.nnz, row_map, columns, values,
                                     a.index_type, zero_based, a.value_type);
+#if TAMIS_CUSPARSE_HAS_SLICED_ELL
     case CusparsePath::sliced_ell:
       return cusparseCreateConstSlicedEll(description, a.rows, a.cols, a.nnz, column_count(a),
                                           a.group_rows, row_map, columns, values, a.index_type,
                                           a.index_type, zero_based, a.value_type);
-    default:
+#endif
+#if TAMIS_CUSPARSE_HAS_BSR
+    case CusparsePath::bsr:
       return cusparseCreateConstBsr(description, a.rows / a.group_rows, a.cols / a.group_rows,
                                     column_count(a), a.group_rows, a.group_rows, row_map, columns,
                                     values, a.index_type, a.index_type, zero_based, a.value_type,
                                     CUSPARSE_ORDER_ROW);
+#endif
+    default:
+      return CUSPARSE_STATUS_NOT_SUPPORTED;
   }
 }
 
@@ -88,7 +98,7 @@ CusparseProduct::CusparseProduct(CusparseMatrix matrix, Gpu gpu)
     return;
   }
   if (matrix_.index_type != CUSPARSE_INDEX_32I) {
-    throw UnsuitableFormatError("bsrmv has only 32-bit indices; use cusparse-bsr");
+    throw UnsuitableFormatError("bsrmv has only 32-bit indices; use CSR");
   }
   const CusparseHandle started_before_any_capture(stream_);
   cusparseMatDescr_t description = nullptr;
@@ -121,11 +131,13 @@ void CusparseProduct::prepare_generic(Gpu gpu) {
                                 algorithm(matrix_.path), &scratch_bytes),
         "size its scratch memory");
   scratch_ = DeviceBuffer<std::byte>(scratch_bytes, gpu);
+#if TAMIS_CUSPARSE_HAS_PREPROCESS
   const cusparseStatus_t status =
       cusparseSpMV_preprocess(handle, as_stored, one, description, x_.get(), one, y_.get(), type,
                               algorithm(matrix_.path), scratch_.data());
   // The step is optional, so a format that lacks it can still multiply.
   if (status != CUSPARSE_STATUS_NOT_SUPPORTED) check(status, "preprocess the matrix");
+#endif
 }
 
 void CusparseProduct::multiply(const void* alpha, const void* x, const void* beta, void* y) const {

@@ -101,15 +101,16 @@ struct WatchedPreconditioner : Chosen {
 }  // namespace detail
 }  // namespace tamis
 
-template <class Matrix, int UpLo, class Chosen>
-struct Eigen::internal::traits<tamis::ConjugateGradient<Matrix, UpLo, Chosen>> {
-  using MatrixType = Matrix;
+// Clang 16 would take a parameter called Matrix for Eigen::Matrix here.
+template <class Stored, int UpLo, class Chosen>
+struct Eigen::internal::traits<tamis::ConjugateGradient<Stored, UpLo, Chosen>> {
+  using MatrixType = Stored;
   using Preconditioner = tamis::detail::WatchedPreconditioner<Chosen>;
 };
 
-template <class Matrix, class Chosen>
-struct Eigen::internal::traits<tamis::BiCGSTAB<Matrix, Chosen>> {
-  using MatrixType = Matrix;
+template <class Stored, class Chosen>
+struct Eigen::internal::traits<tamis::BiCGSTAB<Stored, Chosen>> {
+  using MatrixType = Stored;
   using Preconditioner = tamis::detail::WatchedPreconditioner<Chosen>;
 };
 

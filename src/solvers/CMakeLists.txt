@@ -3,8 +3,8 @@ target_sources(tamis PRIVATE block_jacobi.cpp cpu_runner.cpp judge.cpp solver.cp
 set_source_files_properties(solver.cpp vector_ops.cpp TARGET_DIRECTORY tamis
   PROPERTIES COMPILE_OPTIONS -O1)
 
-find_package(Eigen3 3.4 QUIET NO_MODULE)
-if(Eigen3_FOUND)
+find_package(Eigen3 QUIET NO_MODULE) # No request for a version matches both 3.4 and 5.
+if(Eigen3_FOUND AND Eigen3_VERSION VERSION_GREATER_EQUAL 3.4)
   add_library(tamis_eigen INTERFACE)
   add_library(tamis::eigen ALIAS tamis_eigen)
   target_link_libraries(tamis_eigen INTERFACE tamis::tamis Eigen3::Eigen)

@@ -2,7 +2,8 @@
 add_library(emulator OBJECT block.cpp device.cpp)
 target_include_directories(emulator BEFORE PUBLIC .)
 target_compile_options(emulator PUBLIC
-  -fno-strict-aliasing -Wno-unknown-pragmas -Wno-maybe-uninitialized)
+  -fno-strict-aliasing -Wno-unknown-pragmas
+  $<IF:$<CXX_COMPILER_ID:GNU>,-Wno-maybe-uninitialized,-Wno-pass-failed>)
 target_link_libraries(emulator PUBLIC tamis::tamis fmt::fmt)
 
 add_library(emulated_solvers OBJECT plan.cpp solvers.cpp)

@@ -24,7 +24,7 @@ struct HugeMatrix {
 void check_huge_product() {
   using detail::tabulate;
   using A = HugeMatrix;
-  const Gpu gpu;
+  const Gpu gpu{};
   const DeviceCsr<float, int64_t> matrix{
       A::rows, A::rows,
       tabulate<int64_t>(A::rows + 1, gpu, [] __device__(int64_t row) { return row * A::length; }),
@@ -44,11 +44,12 @@ void check_huge_product() {
   EXPECT_TRUE(to_host(y, gpu.stream) == to_host(expected, gpu.stream));
 }
 
+}  // namespace
+
 TEST(PlanSize, MoreThanTwoBillionEntries) {
   TAMIS_NEEDS_GPU();
   if (device_info().memory_bytes < std::size_t{60} << 30) GTEST_SKIP() << "needs a GPU of 60 GiB";
   check_huge_product();
 }
 
-}  // namespace
 }  // namespace tamis::test

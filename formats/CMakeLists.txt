@@ -4,7 +4,7 @@ target_link_libraries(tamis PRIVATE LibArchive::LibArchive ZLIB::ZLIB)
 
 set(sources
   coo.cpp host_memory.cpp output_file.cpp padded.cpp parallel.cpp quote.cpp slicing.cpp
-  length_tally.cpp read_file.cpp statistics.cpp validate.cpp
+  length_tally.cpp memory_limits.cpp read_file.cpp statistics.cpp validate.cpp
   generators/generate.cpp generators/pattern.cpp generators/recipes.cpp generators/spec.cpp
   matrix_market/body.cpp matrix_market/header.cpp matrix_market/input.cpp
   matrix_market/numbers.cpp matrix_market/places.cpp matrix_market/read.cpp

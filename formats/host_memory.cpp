@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <array>
-#include <fstream>
 #include <memory>
 
+#include "formats/memory_limits.hpp"
 #include "formats/parallel.hpp"
 #include "tamis/error.hpp"
 
@@ -18,25 +18,6 @@ constexpr std::size_t page_bytes = 4096;
 constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
 /// Below this, asking the system costs more than the allocation.
 constexpr std::size_t large_bytes = 2 * huge_page_bytes;
-
-double available_bytes() {
-  double bytes = 0x1p48;  // The address space, if the system says nothing.
-  std::ifstream meminfo("/proc/meminfo");
-  for (std::string word; meminfo >> word;) {
-    if (double kib = 0; word == "MemAvailable:" && meminfo >> kib) bytes = kib * 1024;
-  }
-  std::ifstream container("/sys/fs/cgroup/memory.max");
-  if (double limit = 0; container >> limit) {
-    // Cached files count against the limit too, but give way.
-    std::ifstream usage("/sys/fs/cgroup/memory.stat");
-    double used = 0;
-    for (std::string kind; usage >> kind >> used;) {
-      if (kind == "anon" || kind == "shmem") limit -= used;
-    }
-    bytes = std::clamp(limit, 0.0, bytes);
-  }
-  return bytes;
-}
 
 }  // namespace
 
@@ -49,7 +30,8 @@ std::string format_bytes(double bytes) {
 
 void require_host_memory(double bytes, std::string_view what) {
   if (bytes < large_bytes) return;
-  if (const double available = available_bytes(); bytes > available) {
+  static const MemoryLimits limits;
+  if (const double available = limits.available_bytes(); bytes > available) {
     throw OutOfMemoryError(fmt::format("{} needs {} of host memory, but {} is available", what,
                                        format_bytes(bytes), format_bytes(available)));
   }

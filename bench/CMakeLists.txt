@@ -4,7 +4,7 @@ find_package(nlohmann_json REQUIRED)
 add_library(tamis_bench
   cases.cpp folder.cpp kernels.cpp eigen.cpp portrait.cpp
   reference.cpp stage.cpp timer.cpp cpu_timer.cpp machine.cpp measure.cpp child.cpp isolated.cpp
-  figures.cpp verdict.cpp text.cpp tables.cpp json.cpp run_file.cpp runs.cpp sweep.cpp)
+  doubt.cpp figures.cpp verdict.cpp text.cpp tables.cpp json.cpp run_file.cpp runs.cpp sweep.cpp)
 add_library(tamis::bench ALIAS tamis_bench)
 target_link_libraries(tamis_bench
   PUBLIC tamis::tamis
@@ -17,7 +17,7 @@ set_source_files_properties(machine.cpp PROPERTIES
 set_source_files_properties(
   cases.cpp kernels.cpp measure.cpp isolated.cpp tables.cpp json.cpp PROPERTIES COMPILE_OPTIONS -O1)
 set_source_files_properties(
-  figures.cpp folder.cpp run_file.cpp runs.cpp sweep.cpp PROPERTIES COMPILE_OPTIONS -O0)
+  doubt.cpp figures.cpp folder.cpp run_file.cpp runs.cpp sweep.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 if(TAMIS_HAS_CUDA)
   target_sources(tamis_bench PRIVATE gpu_timer.cu)

@@ -54,7 +54,7 @@ class CpuTimer final : public Timer {
         std::memcpy(to.get() + at, from.get() + at, size);
       });
     };
-    return 2e-3 * static_cast<double>(bytes) / summarize(sample(copy, 1, 5, {})).median_us;
+    return 2e-3 * static_cast<double>(bytes) / fastest_us(*this, copy, 1, 5);
   }
 
  private:
@@ -68,6 +68,7 @@ class CpuTimer final : public Timer {
 
   /// Written once, because untouched pages are all one page of zeros.
   std::unique_ptr<std::byte[]> touched_memory(std::size_t bytes) const {
+    detail::require_host_memory(static_cast<double>(bytes), "a buffer larger than the caches");
     auto memory = std::make_unique_for_overwrite<std::byte[]>(bytes);
     detail::map_pages(memory.get(), bytes);
     for_each_share(bytes,

@@ -15,7 +15,7 @@ const Measurement& fastest(const Result& result, const auto& is_wanted) {
   const Measurement* best = &none;
   for (const Measurement& m : result.measurements) {
     if (m.status != Status::ok || !is_wanted(m)) continue;
-    if (best == &none || m.median_us < best->median_us) best = &m;
+    if (best == &none || best_case_us(m, result) < best_case_us(*best, result)) best = &m;
   }
   return *best;
 }
@@ -38,6 +38,10 @@ const Measurement& fastest_on_cpu(const Result& result) {
   return fastest(result, [](const Measurement& m) { return !m.on_gpu; });
 }
 
+double speed_up(const Measurement& m, const Measurement& peer, const Result& result) {
+  return trusted_us(peer, result) / trusted_us(m, result);
+}
+
 double operations(const Matrix& matrix) {
   return (matrix.complex ? 8 : 2) * static_cast<double>(matrix.nnz);
 }
@@ -54,7 +58,7 @@ double products_to_repay(double cost_us, double gain_us) {
 double products_to_repay_gpu(const Result& result, bool vectors_move) {
   const Measurement& gpu = fastest_on_gpu(result);
   const double once_us = result.matrix.upload_us + gpu.setup_us;
-  const double gain_us = fastest_on_cpu(result).median_us - gpu.median_us;
+  const double gain_us = trusted_us(fastest_on_cpu(result), result) - trusted_us(gpu, result);
   const double trip_us = result.matrix.vectors_us;
   return vectors_move ? products_to_repay(once_us, gain_us - trip_us)
                       : products_to_repay(once_us + trip_us, gain_us);
@@ -65,13 +69,12 @@ Figures figures_of(const Measurement& m, const Result& result) {
   const auto nnz = static_cast<double>(matrix.nnz);
   const double bytes = m.bytes > 0 ? static_cast<double>(m.bytes) : unmeasured;
   const double moved = bytes - static_cast<double>(m.idle_bytes) + vector_bytes(matrix);
-  const double roofline = m.on_gpu ? result.machine.gpu_copy_gb_s : result.machine.cpu_copy_gb_s;
   const double ns = 1e3 * m.median_us;
   return {.gflops = matrix.loaded() ? operations(matrix) / ns : unmeasured,
-          .roofline_share = moved / ns / roofline,
+          .roofline_share = moved / ns / result.machine.copy_gb_s(m.on_gpu),
           .bytes_per_entry = nnz > 0 ? bytes / nnz : unmeasured,
-          .over_eigen = fastest_named(result, "eigen").median_us / m.median_us,
-          .over_cusparse = fastest_cusparse(result).median_us / m.median_us};
+          .over_eigen = speed_up(m, fastest_named(result, "eigen"), result),
+          .over_cusparse = speed_up(m, fastest_cusparse(result), result)};
 }
 
 double Ratios::add(double ratio) {
@@ -95,7 +98,8 @@ double Ratios::maximum() const { return empty() ? unmeasured : std::ranges::max(
 std::vector<Excuse> excuses(const Result& result) {
   std::map<std::pair<Status, std::string>, std::vector<std::string>> groups;
   for (const Measurement& m : result.measurements) {
-    if (m.status != Status::ok) groups[{m.status, m.reason}].push_back(m.kernel);
+    const std::string reason = m.status == Status::ok ? doubt(m, result) : m.reason;
+    if (m.status != Status::ok || !reason.empty()) groups[{m.status, reason}].push_back(m.kernel);
   }
   std::vector<Excuse> all;
   for (const auto& [why, kernels] : groups) {
@@ -105,6 +109,13 @@ std::vector<Excuse> excuses(const Result& result) {
     all.push_back({why.first, who, why.second});
   }
   return all;
+}
+
+const char* Excuse::label() const { return status == Status::ok ? "in doubt" : to_string(status); }
+
+bool has_doubt(const Result& result) {
+  return std::ranges::any_of(result.measurements,
+                             [&](const Measurement& m) { return !doubt(m, result).empty(); });
 }
 
 const char* to_string(Status status) {

@@ -5,15 +5,20 @@
 #include <string_view>
 #include <vector>
 
+#include "bench/doubt.hpp"
 #include "tamis/bench.hpp"
 
 namespace tamis::bench {
 
-// Each gives the fastest `ok` measurement of its kind, or one with no name and no figures.
+// Each gives the fastest `ok` measurement of its kind, or one with no name and no figures. One in
+// doubt is given if it may be the fastest, so that a slower one never stands in for it.
 const Measurement& fastest_named(const Result& result, std::string_view kernel);
 const Measurement& fastest_cusparse(const Result& result);
 const Measurement& fastest_on_gpu(const Result& result);
 const Measurement& fastest_on_cpu(const Result& result);
+
+/// `unmeasured` if either time is in doubt.
+double speed_up(const Measurement& m, const Measurement& peer, const Result& result);
 
 double operations(const Matrix& matrix);    ///< Of one product; padding doesn't count
 double vector_bytes(const Matrix& matrix);  ///< Of x and y
@@ -52,14 +57,18 @@ class Ratios {
   std::vector<double> values_;
 };
 
-/// Why some kernels have no time.
+/// Why some kernels have no time, or none to trust.
 struct Excuse {
-  Status status;
+  Status status;        ///< `ok` for a time in doubt
   std::string kernels;  ///< Such as "ell, padded-csr" or "auto and 19 more"
   std::string reason;
+
+  const char* label() const;
 };
 
 std::vector<Excuse> excuses(const Result& result);
+
+bool has_doubt(const Result& result);
 
 /// Which kernel to use, and when it pays: a sentence or two, a line each.
 std::string verdict(const Result& result);

@@ -112,8 +112,7 @@ class GpuTimer final : public Timer {
                                                                         to.size());
       detail::check_launch("copy on the GPU");
     };
-    return 2e-3 * static_cast<double>(to.size_bytes()) /
-           summarize(sample(copy, 4, 15, {})).median_us;
+    return 2e-3 * static_cast<double>(to.size_bytes()) / fastest_us(*this, copy, 4, 15);
   }
 
  private:

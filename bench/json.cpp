@@ -62,7 +62,8 @@ Json record(const Measurement& m, const Result& result) {
   json["runs_on"] = m.on_gpu ? "gpu" : "cpu";
   json["device"] = text(m.on_gpu ? machine.gpu : machine.cpu);
   json["threads"] = machine.threads;
-  json["roofline_gb_s"] = m.on_gpu ? machine.gpu_copy_gb_s : machine.cpu_copy_gb_s;
+  json["roofline_gb_s"] = machine.copy_gb_s(m.on_gpu);
+  json["doubt"] = text(doubt(m, result));
   Json& versions = json["versions"];
   versions["tamis"] = machine.tamis_version;
   versions["compiler"] = machine.compiler_version;
@@ -234,6 +235,7 @@ std::string format_records(const Result& result, std::size_t first) {
   for (const Measurement& m : std::span(result.measurements).subspan(first)) {
     Json json = record(m, result);
     if (m.status == Status::ok) json.erase("reason");
+    if (json["doubt"].is_null()) json.erase("doubt");
     if (m.idle_bytes == 0) json.erase("idle_bytes");
     if (const Portrait& portrait = result.matrix.portrait; lines.empty() && !portrait.empty()) {
       json["longest_row"] = portrait.longest_row;

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <new>
 
+#include "bench/doubt.hpp"
 #include "bench/portrait.hpp"
-#include "bench/stage.hpp"
 #include "src/runtime/instantiate.hpp"
 
 namespace tamis::bench {
@@ -40,20 +40,32 @@ Measurement check_and_time(Stage& stage, std::size_t index, const KernelName& ke
   const Check first = stage.check();
   if (!first.fault.empty()) return failure(kernel, Status::wrong, first.fault);
 
-  const Timing warm = time_warm(timer, multiply, estimate_us);
-  m.median_us = warm.median_us;
-  m.spread = warm.spread;
+  const auto time_back_to_back = [&](double about_us) {
+    const Timing warm = time_warm(timer, multiply, about_us);
+    m.median_us = warm.median_us;
+    m.spread = warm.spread;
+  };
+  time_back_to_back(estimate_us);
 
   // A kernel that works only once would leave the right answer in y, so it is poisoned anew.
   stage.poison();
-  m.cold_us = time_cold(timer, multiply, warm.median_us).median_us;
+  m.cold_us = time_cold(timer, multiply, m.median_us).median_us;
+  if (is_slower_than_cold(m)) time_back_to_back(m.cold_us);
   const Check last = stage.check();
   if (!last.fault.empty()) return failure(kernel, Status::wrong, "when repeated, " + last.fault);
   m.error = std::max(first.error, last.error);
   return m;
 }
 
-using MakeStage = std::function<std::unique_ptr<Stage>(bool on_gpu)>;
+/// A kernel that outruns the roofline with empty caches suggests that other work slowed the copy.
+void revisit_roofline(const Measurement& m, Timer& timer, Result& result) try {
+  if (!(cold_roofline_share(m, result) > 2)) return;
+  double& roofline = m.on_gpu ? result.machine.gpu_copy_gb_s : result.machine.cpu_copy_gb_s;
+  roofline = std::max(roofline, timer.copy_gb_s());
+} catch (const OutOfMemoryError&) {  // NOLINT(bugprone-empty-catch): the old figure stays
+}
+
+}  // namespace
 
 void measure_each(Result& result, const std::vector<KernelName>& kernels,
                   const MakeStage& make_stage, const Progress& progress) {
@@ -67,7 +79,9 @@ void measure_each(Result& result, const std::vector<KernelName>& kernels,
     try {
       auto& stage = kernel.on_gpu ? gpu_stage : cpu_stage;
       if (!stage) stage = make_stage(kernel.on_gpu);
-      return check_and_time(*stage, index, kernel, result.matrix);
+      Measurement m = check_and_time(*stage, index, kernel, result.matrix);
+      revisit_roofline(m, stage->timer(), result);
+      return m;
     } catch (const UnsuitableFormatError& error) {
       return failure(kernel, Status::skipped, error.what());
     } catch (const OutOfMemoryError& error) {
@@ -86,8 +100,6 @@ void measure_each(Result& result, const std::vector<KernelName>& kernels,
     progress(result);
   }
 }
-
-}  // namespace
 
 bool Result::passed() const { return std::ranges::none_of(measurements, &Measurement::failed); }
 

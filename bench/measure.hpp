@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "bench/kernels.hpp"
+#include "bench/stage.hpp"
 #include "tamis/bench.hpp"
 
 namespace tamis::bench {
@@ -13,6 +14,12 @@ inline constexpr const char* no_memory = "too large: ";
 
 /// Gets the result so far: once the matrix is ready, and after each kernel.
 using Progress = std::function<void(const Result&)>;
+
+using MakeStage = std::function<std::unique_ptr<Stage>(bool on_gpu)>;
+
+/// Adds a measurement for each kernel to `result`, which has the machine and the matrix's facts.
+void measure_each(Result& result, const std::vector<KernelName>& kernels,
+                  const MakeStage& make_stage, const Progress& progress);
 
 /// Completes `result`, which has the machine and the matrix's name.
 template <Scalar T, Index I>

@@ -41,8 +41,7 @@ void fill_blanks(Machine& machine, const Machine& from) {
     if ((machine.*member).empty()) machine.*member = from.*member;
   }
   if (machine.driver_version.empty()) machine.driver_version = from.driver_version;
-  if (std::isnan(machine.cpu_copy_gb_s)) machine.cpu_copy_gb_s = from.cpu_copy_gb_s;
-  if (std::isnan(machine.gpu_copy_gb_s)) machine.gpu_copy_gb_s = from.gpu_copy_gb_s;
+  keep_faster_rooflines(machine, from);
 }
 
 void fill_blanks(Matrix& matrix, const Matrix& from) {
@@ -113,6 +112,11 @@ RecordFile read_records(const std::filesystem::path& path) {
   }
   if (!stream.eof()) throw ParseError(path.string(), number, "a line of over 1 MiB is no record");
   return file;
+}
+
+void keep_faster_rooflines(Machine& machine, const Machine& other) {
+  machine.cpu_copy_gb_s = std::fmax(machine.cpu_copy_gb_s, other.cpu_copy_gb_s);
+  machine.gpu_copy_gb_s = std::fmax(machine.gpu_copy_gb_s, other.gpu_copy_gb_s);
 }
 
 std::string difference(const Run& run, const Machine& machine, const std::string& precision) {

@@ -32,6 +32,9 @@ struct Run {
   std::vector<Result> results{};
 };
 
+/// A roofline is measured again when other work has slowed it, so the faster figure is the truer.
+void keep_faster_rooflines(Machine& machine, const Machine& other);
+
 /// Such as "the GPU was A, and is now B"; nothing if they can be one run. What either leaves blank
 /// doesn't count.
 std::string difference(const Run& run, const Machine& machine, const std::string& precision);

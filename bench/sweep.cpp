@@ -7,6 +7,7 @@
 #include <set>
 #include <tuple>
 
+#include "bench/doubt.hpp"
 #include "bench/json.hpp"
 
 namespace tamis::bench {
@@ -66,6 +67,10 @@ std::vector<const Result*> recognise(std::span<const Sweep::Task> tasks,
   return found;
 }
 
+bool deserves_retry(const Measurement& m, const Result& result) {
+  return m.failed() || !doubt(m, result).empty();
+}
+
 }  // namespace
 
 void Sweep::plan(std::span<const Case> cases, std::span<const KernelName> kernels) {
@@ -96,7 +101,7 @@ void Sweep::resume(std::vector<Record>& records, bool retry) {
     result.matrix.file_bytes = matrix.file_bytes;
     for (const Measurement& m : recorded[i]->measurements) {
       const auto kernel = std::ranges::find(kernels_left, m.kernel, &KernelName::name);
-      if (kernel != kernels_left.end() && retry && m.failed()) {
+      if (kernel != kernels_left.end() && retry && deserves_retry(m, *recorded[i])) {
         retried.emplace(result.matrix.name, result.matrix.source, m.kernel);
         continue;
       }
@@ -107,7 +112,8 @@ void Sweep::resume(std::vector<Record>& records, bool retry) {
   std::erase_if(records, [&](const Record& record) {
     const Matrix& matrix = record.result.matrix;
     const Measurement& m = record.result.measurements.front();
-    return m.failed() && retried.contains({matrix.name, matrix.source, m.kernel});
+    return deserves_retry(m, record.result) &&
+           retried.contains({matrix.name, matrix.source, m.kernel});
   });
 }
 

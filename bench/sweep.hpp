@@ -24,9 +24,9 @@ struct Sweep {
   /// Every kernel on every matrix.
   void plan(std::span<const Case> cases, std::span<const KernelName> kernels);
 
-  /// Moves what `records` hold from the work left to the results. With `retry`, a failure stays to
-  /// be done, and its record is erased. Throws ArgumentError if they are of another machine, build
-  /// or settings.
+  /// Moves what `records` hold from the work left to the results. With `retry`, a failure or a time
+  /// in doubt stays to be done, and its record is erased. Throws ArgumentError if they are of
+  /// another machine, build or settings.
   void resume(std::vector<Record>& records, bool retry);
 };
 

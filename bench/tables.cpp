@@ -39,10 +39,11 @@ std::string timed_kernels(const Result& result) {
   return table.text();
 }
 
-std::string untimed_kernels(const Result& result) {
+std::string excused_kernels(const Result& result) {
   std::string text;
-  for (const auto& [status, kernels, reason] : excuses(result)) {
-    text += printable(fmt::format("{} ({}): {}", to_string(status), kernels, reason)) + '\n';
+  for (const Excuse& excuse : excuses(result)) {
+    text +=
+        printable(fmt::format("{} ({}): {}", excuse.label(), excuse.kernels, excuse.reason)) + '\n';
   }
   return text;
 }
@@ -61,13 +62,13 @@ std::string format_machine(const Machine& machine) {
 }
 
 std::string format_result(const Result& result) {
-  return heading(result.matrix) + timed_kernels(result) + untimed_kernels(result) + verdict(result);
+  return heading(result.matrix) + timed_kernels(result) + excused_kernels(result) + verdict(result);
 }
 
 std::string format_summary(std::span<const Result> results) {
   Table table({"<matrix", "<best cuSPARSE", "its us", "auto us", "speed-up", "set-up in products",
                "bytes vs CSR", "eigen us", "cpu us", "cpu vs eigen", "<note"});
-  Ratios speed_up;
+  Ratios gpu_speed_up;
   Ratios setup;
   Ratios bytes;
   Ratios cpu_speed_up;
@@ -82,15 +83,17 @@ std::string format_summary(std::span<const Result> results) {
     });
     table.add_row({has_namesake ? result.matrix.source : result.matrix.name, peer.kernel,
                    rounded(peer.median_us), rounded(plan.median_us),
-                   times(speed_up.add(peer.median_us / plan.median_us)),
-                   rounded(setup.add(plan.setup_us / peer.median_us)),
+                   times(gpu_speed_up.add(speed_up(plan, peer, result))),
+                   rounded(setup.add(plan.setup_us / trusted_us(peer, result))),
                    times(bytes.add(plan_bytes / static_cast<double>(result.matrix.csr_bytes))),
                    rounded(eigen.median_us), rounded(cpu.median_us),
-                   times(cpu_speed_up.add(eigen.median_us / cpu.median_us)),
-                   result.passed() ? "" : "FAILED"});
+                   times(cpu_speed_up.add(speed_up(cpu, eigen, result))),
+                   !result.passed()    ? "FAILED"
+                   : has_doubt(result) ? "times in doubt"
+                                       : ""});
   }
   const auto add_total = [&](const char* name, double (Ratios::*total)() const) {
-    table.add_row({name, "", "", "", times((speed_up.*total)()), rounded((setup.*total)()),
+    table.add_row({name, "", "", "", times((gpu_speed_up.*total)()), rounded((setup.*total)()),
                    times((bytes.*total)()), "", "", times((cpu_speed_up.*total)())});
   };
   if (bytes.empty() && cpu_speed_up.empty()) return table.text();

@@ -37,13 +37,21 @@ struct Timing {
   double spread = 0;  ///< The interquartile range over the median
 };
 
+/// Times that spread more than this were disturbed by other work.
+inline constexpr double max_spread = 0.25;
+
 Timing summarize(std::vector<double> samples_us);
 
 /// Back-to-back calls, as many as a fixed budget allows for work of about `estimate_us` a call.
+/// Samples that were disturbed are taken again. If that doesn't help, the spread says so.
 Timing time_warm(Timer& timer, const Work& work, double estimate_us);
 
 /// Single calls, each after `evict`.
 Timing time_cold(Timer& timer, const Work& work, double estimate_us);
+
+/// The least time of a call in any sample, with more samples while they are disturbed. Other work
+/// can only slow a call down, so this is the nearest to what the machine can do.
+double fastest_us(Timer& timer, const Work& work, int calls, int samples);
 
 /// One call, by the host's clock.
 double wall_us(const Work& work);

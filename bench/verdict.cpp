@@ -12,9 +12,16 @@ bool ran(const Measurement& m) { return m.status == Status::ok; }
 
 std::string products(double count) { return counted(std::llround(count), "product", "products"); }
 
+/// Nothing if the peer's time is sound.
+std::string cannot_compare(const Measurement& peer, const Result& result) {
+  const std::string why = doubt(peer, result);
+  return why.empty() ? "" : fmt::format("Can't tell its lead over {}: {}.\n", peer.kernel, why);
+}
+
 /// For two kernels on the same side, where only set-up differs.
-std::string against_peer(const Measurement& winner, const Measurement& peer) {
+std::string against_peer(const Measurement& winner, const Measurement& peer, const Result& result) {
   if (!ran(peer) || peer.median_us <= winner.median_us) return "";
+  if (std::string text = cannot_compare(peer, result); !text.empty()) return text;
   return fmt::format(
       "It is {} as fast as {}, and repays its set-up after {}.\n",
       times(peer.median_us / winner.median_us), peer.kernel,
@@ -22,6 +29,7 @@ std::string against_peer(const Measurement& winner, const Measurement& peer) {
 }
 
 std::string against_cpu(const Measurement& winner, const Measurement& cpu, const Result& result) {
+  if (std::string text = cannot_compare(cpu, result); !text.empty()) return text;
   const double moving = products_to_repay_gpu(result, true);
   return fmt::format(
       "It is {} as fast as {}, and repays its set-up and transfers after {}.\n"
@@ -38,17 +46,23 @@ std::string verdict(const Result& result) {
   const Measurement& cpu = fastest_on_cpu(result);
   if (!ran(gpu) && !ran(cpu)) return "Verdict: none, as no kernel ran.\n";
 
-  const bool gpu_wins = !ran(cpu) || gpu.median_us < cpu.median_us;
+  const bool gpu_wins = !ran(cpu) || best_case_us(gpu, result) < best_case_us(cpu, result);
   const Measurement& winner = gpu_wins ? gpu : cpu;
+  if (const std::string why = doubt(winner, result); !why.empty()) {
+    return fmt::format(
+        "Verdict: can't tell. {} may be the fastest, but {}.\n"
+        "Other work is the likely cause, so measure again when the machine is idle.\n",
+        winner.kernel, why);
+  }
   const std::string wins =
       fmt::format("{} wins, at {} a product", winner.kernel, duration(winner.median_us));
   if (!ran(cpu)) {
     return fmt::format("Verdict: {}; no CPU kernel ran.\n{}", wins,
-                       against_peer(gpu, fastest_cusparse(result)));
+                       against_peer(gpu, fastest_cusparse(result), result));
   }
   if (gpu_wins) return fmt::format("Verdict: {}.\n{}", wins, against_cpu(gpu, cpu, result));
 
-  const std::string against_eigen = against_peer(cpu, fastest_named(result, "eigen"));
+  const std::string against_eigen = against_peer(cpu, fastest_named(result, "eigen"), result);
   if (!ran(gpu)) return fmt::format("Verdict: {}; no GPU kernel ran.\n{}", wins, against_eigen);
   return fmt::format("Verdict: the CPU is the better choice for this matrix: {}.\n{}", wins,
                      against_eigen);

@@ -16,7 +16,7 @@ std::vector<Column> times_on(bool on_gpu, const Run& run) {
       if (column == columns.end()) {
         column = columns.insert(column, {m.kernel, std::vector(run.results.size(), unmeasured)});
       }
-      column->values[i] = m.median_us;
+      column->values[i] = trusted_us(m, run.results[i]);
     }
   }
   return columns;
@@ -40,7 +40,8 @@ Contest contest_on(bool on_gpu, const Run& run) {
     paths.clear();
   } else if (!paths.empty()) {
     baseline = {"best cuSPARSE"};
-    for (const Result& r : run.results) baseline.values.push_back(fastest_cusparse(r).median_us);
+    for (const Result& r : run.results)
+      baseline.values.push_back(trusted_us(fastest_cusparse(r), r));
   } else if (!contest.has_baseline() && kernels.size() > 1) {
     baseline = kernels.back();
     kernels.pop_back();

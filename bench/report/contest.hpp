@@ -9,7 +9,7 @@
 
 namespace tamis::bench::report {
 
-/// A figure for each matrix of a run, `unmeasured` where there is none.
+/// A figure for each matrix of a run, `unmeasured` where there is none or it is in doubt.
 struct Column {
   std::string name{};
   std::vector<double> values{};

@@ -60,10 +60,13 @@ class Page {
 
   static std::string extent(const Run& run) {
     const auto failed = std::ranges::count_if(run.results, [](auto& r) { return !r.passed(); });
-    return fmt::format("{} in {}, {}", counted(std::ssize(run.results), "matrix", "matrices"),
-                       run.precision,
-                       failed == 0 ? "with no failure"
-                                   : fmt::format("{} of them with a failure", grouped(failed)));
+    const auto doubted = std::ranges::count_if(run.results, has_doubt);
+    return fmt::format(
+        "{} in {}, {}{}", counted(std::ssize(run.results), "matrix", "matrices"), run.precision,
+        failed == 0 ? "with no failure" : fmt::format("{} of them with a failure", grouped(failed)),
+        doubted == 0
+            ? ""
+            : fmt::format(", and {} with times that are in doubt and left out", grouped(doubted)));
   }
 
   void add_summary() {

@@ -188,7 +188,7 @@ std::string throughput_figures(Captions& captions, const Study& study) {
   std::vector<Rule> flop_limits;
   std::vector<Rule> byte_limits;
   for (const Contest& contest : study.contests) {
-    const double copy = contest.on_gpu ? run.machine.gpu_copy_gb_s : run.machine.cpu_copy_gb_s;
+    const double copy = run.machine.copy_gb_s(contest.on_gpu);
     const double limit = 2 * copy / (value_bytes + 4);
     const char* colour = style(flops.size()).colour;
     flop_limits.push_back(
@@ -241,8 +241,8 @@ std::string crossover_figures(Captions& captions, const Study& study) {
     const Style& look = style(moving ? 2 : 0);
     gains.push_back(against_entries(study, name, look, [&](std::size_t i) {
       const Result& result = study.run.results[i];
-      return fastest_on_cpu(result).median_us /
-             (fastest_on_gpu(result).median_us + (moving ? result.matrix.vectors_us : 0));
+      return trusted_us(fastest_on_cpu(result), result) /
+             (trusted_us(fastest_on_gpu(result), result) + (moving ? result.matrix.vectors_us : 0));
     }));
     repaid.push_back(against_entries(study, name, look, [&](std::size_t i) {
       return products_to_repay_gpu(study.run.results[i], moving);
@@ -274,6 +274,16 @@ std::string profile_figure(Captions& captions, const Study& study, const Contest
   for (const Column& entrant : entrants) {
     std::ranges::transform(best.values, entrant.values, best.values.begin(),
                            [](double a, double b) { return std::fmin(a, b); });
+  }
+  // A time in doubt would count as a loss, and may have been the best.
+  for (std::size_t i = 0; i < best.values.size(); ++i) {
+    const Result& result = study.run.results[i];
+    const auto is_doubtful_entrant = [&](const Measurement& m) {
+      const bool entered = std::ranges::count(entrants, m.kernel, &Column::name) > 0 ||
+                           (contest.on_gpu && &m == &fastest_cusparse(result));
+      return entered && !doubt(m, result).empty();
+    };
+    if (std::ranges::any_of(result.measurements, is_doubtful_entrant)) best.values[i] = unmeasured;
   }
   const std::int64_t matrices = ratios_of(best).count();
   if (entrants.size() < 2 || matrices == 0) return "";

@@ -32,7 +32,7 @@ std::vector<Cell> kernel_row(const Study& study, const Contest& contest, const C
   Ratios setup;
   for (const Result& result : study.run.results) {
     const Measurement* m = find_kernel(result, kernel.name);
-    if (m == nullptr) continue;
+    if (m == nullptr || !doubt(*m, result).empty()) continue;
     fastest += m == &(contest.on_gpu ? fastest_on_gpu(result) : fastest_on_cpu(result));
     skipped += m->status == Status::skipped;
     failed += m->failed();
@@ -78,8 +78,12 @@ std::string never_run(const Run& run) {
   return html;
 }
 
-Cell speed_up_cell(const Measurement* m, double baseline_us) {
+Cell speed_up_cell(const Result& result, const std::string& kernel, double baseline_us) {
+  const Measurement* m = find_kernel(result, kernel);
   if (m == nullptr) return {};
+  if (const std::string why = doubt(*m, result); !why.empty()) {
+    return {"?", unmeasured, fmt::format(R"( class="skipped" title="In doubt: {}")", escape(why))};
+  }
   if (m->status == Status::ok)
     return ratio_cell(baseline_us / m->median_us, rounded(m->median_us) + " µs");
   return {m->failed() ? to_string(m->status) : "–", unmeasured,
@@ -171,7 +175,7 @@ std::string speed_up_table(Captions& captions, const Study& study, const Contest
                              result.matrix.loaded() ? count_cell(result.matrix.nnz) : Cell{}};
     for (const Column& kernel : principals) row.push_back(number_cell(kernel.values[i]));
     for (const Column& kernel : kernels) {
-      row.push_back(speed_up_cell(find_kernel(result, kernel.name), contest.baseline.values[i]));
+      row.push_back(speed_up_cell(result, kernel.name, contest.baseline.values[i]));
     }
     sheet.rows.push_back(std::move(row));
   }
@@ -185,13 +189,15 @@ std::string speed_up_table(Captions& captions, const Study& study, const Contest
 std::string failure_table(Captions& captions, const Study& study) {
   Sheet sheet{"sortable long prose", {"<Matrix", "<Status", "<Kernels", "<Reason"}};
   for (std::size_t i = 0; i < study.labels.size(); ++i) {
-    for (const auto& [status, kernels, reason] : excuses(study.run.results[i])) {
-      if (status == Status::skipped) continue;
-      sheet.rows.push_back({text_cell(study.labels[i]), text_cell(to_string(status)),
-                            text_cell(kernels), text_cell(reason)});
+    for (const Excuse& excuse : excuses(study.run.results[i])) {
+      if (excuse.status == Status::skipped) continue;
+      sheet.rows.push_back({text_cell(study.labels[i]), text_cell(excuse.label()),
+                            text_cell(excuse.kernels), text_cell(excuse.reason)});
     }
   }
-  return captions.table(sheet, "What failed. None of this has a time, or counts in a mean.");
+  return captions.table(sheet,
+                        "What failed, and the times that are in doubt, most likely because other "
+                        "work disturbed them. None of this counts in a plot or a mean.");
 }
 
 std::string matrix_table(Captions& captions, std::span<const Study> studies) {

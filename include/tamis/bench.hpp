@@ -34,6 +34,8 @@ struct Machine {
   std::string cuda_version{};
   std::string driver_version{};  ///< The newest CUDA that the driver supports
   std::string cusparse_version{};
+
+  double copy_gb_s(bool on_gpu) const { return on_gpu ? gpu_copy_gb_s : cpu_copy_gb_s; }
 };
 
 /// What a matrix looks like, for a report.
@@ -106,8 +108,8 @@ std::vector<KernelEntry<T, Idx>> all_kernels();
 Machine measure_machine(MachineOptions options = {});
 
 /// Checks and times y = A x with each kernel in turn, in this process. What a kernel throws becomes
-/// its status. Allocates, and synchronises the device. Throws ArgumentError for a malformed matrix,
-/// and OutOfMemoryError.
+/// its status. What other work disturbed is measured again, a roofline included. Allocates, and
+/// synchronises the device. Throws ArgumentError for a malformed matrix, and OutOfMemoryError.
 template <Scalar T, Index Idx>
 Result measure(const std::string& name, CsrView<T, Idx> matrix,
                const std::vector<KernelEntry<T, Idx>>& kernels,
@@ -116,7 +118,7 @@ Result measure(const std::string& name, CsrView<T, Idx> matrix,
 /// The devices, their rooflines and the versions, for people.
 std::string format_machine(const Machine& machine);
 
-/// A row for each kernel, and a verdict.
+/// A row for each kernel, and a verdict, which says so if the times are too disturbed to tell.
 std::string format_result(const Result& result);
 
 /// A row for each matrix, with the plans beside their best peers.

@@ -137,9 +137,11 @@ void measure_what_is_left(bench::Sweep& sweep, const BenchArguments& arguments,
 
     show_step("loading");
     const auto start = bench::Clock::now();
+    task.result.machine = sweep.machine;
     bench::measure_in_children(task.result, kernels,
                                bench::job_for(task.matrix, arguments.precision == "f32"),
                                show_next_kernel, arguments.time_limit);
+    bench::keep_faster_rooflines(sweep.machine, task.result.machine);
     if (run_file != nullptr) run_file->append(task.result, first);
     const std::chrono::duration<double> spent = bench::Clock::now() - start;
     time_left.finish(task.matrix, spent.count(), task.result.passed());

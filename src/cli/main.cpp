@@ -54,7 +54,9 @@ void add_bench(CLI::App& app, BenchArguments& arguments) {
   command.add_option("-o,--out", arguments.output, "A new file for the records, as JSON lines");
   command.add_flag("--resume", arguments.resume, "Go on with that file: measure what it lacks")
       ->needs("--out");
-  command.add_flag("--retry", arguments.retry, "Also measure again what it records as failed")
+  command
+      .add_flag("--retry", arguments.retry,
+                "Also measure again what it records as failed or in doubt")
       ->needs("--resume");
   command.add_option("--time-limit", arguments.time_limit, "For each matrix; 0 is none")
       ->type_name("SECONDS")

@@ -55,6 +55,12 @@ Result sample() {
            timed("eigen", false, 400)}};
 }
 
+Measurement disturbed(const char* kernel, bool on_gpu, double median_us, double spread) {
+  Measurement m = timed(kernel, on_gpu, median_us);
+  m.spread = spread;
+  return m;
+}
+
 Result sample_with(std::vector<Measurement> measurements) {
   Result result = sample();
   result.measurements = std::move(measurements);
@@ -156,7 +162,7 @@ TEST(Verdict, CountsTheProductsThatRepayTheGpu) {
 TEST(Verdict, SaysWhenTheCpuIsBetter) {
   EXPECT_THAT(verdict(sample_with({timed("auto", true, 10), timed("cpu", false, 50)})),
               HasSubstr("for every product, the CPU is the better choice"));
-  EXPECT_THAT(verdict(sample_with({timed("auto", true, 10), timed("cpu", false, 5)})),
+  EXPECT_THAT(verdict(sample_with({timed("auto", true, 100), timed("cpu", false, 50)})),
               HasSubstr("the CPU is the better choice for this matrix: cpu wins"));
 }
 
@@ -166,6 +172,45 @@ TEST(Verdict, ClaimsNothingOfASideThatDidNotRun) {
             "It is 4.00x as fast as eigen, and repays its set-up after 4 products.\n");
   EXPECT_THAT(verdict(sample_with({timed("auto", true, 10)})), HasSubstr("no CPU kernel ran"));
   EXPECT_THAT(verdict(sample_with({})), HasSubstr("no kernel ran"));
+}
+
+TEST(Verdict, CannotTellIfADisturbedKernelMayBeTheFastest) {
+  EXPECT_THAT(verdict(sample_with({disturbed("cpu", false, 100, 27.46)})),
+              HasSubstr("Verdict: can't tell. cpu may be the fastest, but its times have a spread "
+                        "of 2746.0%.\n"));
+  EXPECT_THAT(verdict(sample_with({timed("auto", true, 10), disturbed("cpu", false, 50, 0.9)})),
+              HasSubstr("can't tell. cpu may be"));
+  EXPECT_THAT(verdict(sample_with({timed("auto", true, 10), disturbed("ell", true, 12, 0.3)})),
+              HasSubstr("can't tell. ell may be"));
+  Result result = sample();
+  result.machine.gpu_copy_gb_s = 30;
+  EXPECT_THAT(verdict(result), HasSubstr("can't tell. auto may be the fastest, but its speed"));
+}
+
+TEST(Verdict, NamesAClearWinnerButNotItsLeadOverADisturbedPeer) {
+  EXPECT_EQ(verdict(sample_with({timed("auto", true, 10), disturbed("cpu", false, 200, 0.5)})),
+            "Verdict: auto wins, at 10.0 us a product.\n"
+            "Can't tell its lead over cpu: its times have a spread of 50.0%.\n");
+  EXPECT_THAT(verdict(sample_with({timed("cpu", false, 100), disturbed("eigen", false, 400, 0.5)})),
+              HasSubstr("no GPU kernel ran.\nCan't tell its lead over eigen"));
+  Result result = sample();
+  result.measurements.push_back(disturbed("csr-scalar", true, 500, 0.5));
+  EXPECT_EQ(verdict(result), verdict(sample()));
+}
+
+TEST(Tables, LetNoSlowerPathStandInForADisturbedOne) {
+  Result result = sample();
+  result.measurements[2].spread = 3;
+  EXPECT_THAT(format_result(result), ContainsRegex("2.2e-16 +40.0x\n"));
+  EXPECT_THAT(format_result(result),
+              HasSubstr("in doubt (cusparse-coo): its times have a spread of 300.0%\n"));
+  EXPECT_THAT(format_records(result), testing::Not(ContainsRegex("over_cusparse.:[0-9]")));
+  EXPECT_THAT(format_records(result), HasSubstr(R"("doubt":"its times have a spread of 300.0%")"));
+
+  const std::string summary = format_summary(std::vector{
+      sample(), sample_with({timed("auto", true, 5), disturbed("cusparse-csr", true, 40, 3)})});
+  EXPECT_THAT(summary, ContainsRegex("40.0 +5.00 +- +- .* times in doubt"));
+  EXPECT_THAT(summary, ContainsRegex("geometric mean +2.00x +50.0"));
 }
 
 TEST(Tables, ShowEveryKernelOrWhyNot) {

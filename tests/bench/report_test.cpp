@@ -116,6 +116,21 @@ TEST(Page, ProfilesCountAKernelWithNoTimeAsNeverFastEnough) {
   EXPECT_THAT(figure, ContainsRegex(R"(V172.8H[0-9.]+V30.7H468.0" [^>]*#222222)"));
 }
 
+TEST(Page, ClaimsNothingFromTimesInDoubt) {
+  bench::Run run = with_names({"calm", "busy"});
+  run.results[1].measurements[0].median_us = 1;
+  run.results[1].measurements[0].spread = 27.46;
+  const std::string text = text_of(page_of({run}));
+  for (const char* fact :
+       {"and 1 with times that are in doubt", "auto best cuSPARSE Test GPU 1 1 2.00 2.00 2.00",
+        "busy in doubt auto its times have a spread of 2746.0%", "on the GPU, over 1 matrix:",
+        "on the CPU, over 2 matrices:", "auto GPU 1 1 2.00 2.00 2.00 200 "}) {
+    EXPECT_THAT(text, HasSubstr(fact));
+  }
+  EXPECT_THAT(text, Not(ContainsRegex("busy, auto|busy: (200|2000) ")));
+  EXPECT_THAT(format_csv(std::vector{run}), HasSubstr(R"(,"its times have a spread of 2746.0%",)"));
+}
+
 TEST(Crossover, IsTheSplitWithTheFewestExceptions) {
   using testing::FieldsAre;
   EXPECT_THAT(find_crossover({{50, 3}, {10, 2}, {20, 0.5}, {30, 0.9}, {40, 1.1}}),

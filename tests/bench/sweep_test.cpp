@@ -87,6 +87,16 @@ TEST_F(Sweeping, GoesOnAfterCtrlCOrAKill) {
   }
 }
 
+TEST_F(Sweeping, RetriesATimeInDoubt) {
+  write("a.mtx", square());
+  const std::string command = sweep("a.mtx --kernels eigen --resume");
+  succeed(command + R"( && sed -i 's/"spread":[^,]*/"spread":27.4625/' run.jsonl && )" + command);
+  EXPECT_THAT(read("run.jsonl"), HasSubstr("27.4625,"));
+  succeed(command + " --retry");
+  EXPECT_THAT(read("run.jsonl"), testing::Not(HasSubstr("27.4625,")));
+  EXPECT_THAT(outcomes(), ElementsAre("a eigen ok"));
+}
+
 TEST_F(Sweeping, KeepsASecondRunOutOfItsFile) {
   const Outcome outcome = while_waiting_for_b(sweep("set/c.mtx --resume; kill $!; wait"));
   EXPECT_THAT(outcome.err, HasSubstr("another run is still writing run.jsonl"));
@@ -165,7 +175,7 @@ TEST_F(Sweeping, RemembersAFailureUntilItIsRetried) {
   EXPECT_EQ(run("rm b.mtx; cp a.mtx b.mtx; " + again).status, 1);
   EXPECT_THAT(outcomes(), ElementsAre("b eigen error", "a eigen ok"));
   succeed(again + " --retry");
-  EXPECT_THAT(outcomes(), ElementsAre("a eigen ok", "b eigen ok"));
+  EXPECT_THAT(outcomes(), testing::UnorderedElementsAre("a eigen ok", "b eigen ok"));
 }
 
 TEST_F(Sweeping, RefusesToMixRunsOrToTouchWhatIsNotOne) {

@@ -191,7 +191,7 @@ TEST_F(Command, BenchWorksWithoutAGpuAndSaysSo) {
       succeed(hide_gpu + std::string("tamis bench gen:mesh:8 z.mtx --threads 1 --out run.jsonl"));
   EXPECT_THAT(text, HasSubstr("GPU: none, so no GPU kernel runs"));
   EXPECT_THAT(text, HasSubstr("Verdict: "));
-  EXPECT_THAT(text, HasSubstr("geometric mean"));
+  EXPECT_THAT(text, HasSubstr("\nSummary\n"));
   EXPECT_THAT(outcomes("run.jsonl"), testing::IsSupersetOf({"gen:mesh:8 cpu ok", "z eigen ok"}));
   for (const Json& record : records("run.jsonl")) {
     const bool ran = record["runs_on"] == "cpu";

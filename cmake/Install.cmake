@@ -39,7 +39,7 @@ configure_package_config_file(cmake/tamis-config.cmake.in tamis-config.cmake
   INSTALL_DESTINATION ${package_dir})
 write_basic_package_version_file(tamis-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/tamis-config.cmake ${PROJECT_BINARY_DIR}/tamis-config-version.cmake
-  DESTINATION ${package_dir})
+  cmake/CudaCxx20.cmake DESTINATION ${package_dir})
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ DEB)

@@ -1,7 +1,10 @@
-# A user's project, which enables only C++. .ci/package copies it, with the examples, out of the
-# checkout. It fetches Tamis if given TAMIS_GIT, and else finds an installed one.
+# A user's project, which enables only C++ unless given OWN_CUDA. .ci/package copies it, with the
+# examples, out of the checkout. It fetches Tamis if given TAMIS_GIT, and else finds an installed one.
 cmake_minimum_required(VERSION 3.25)
 project(user LANGUAGES CXX)
+if(OWN_CUDA)
+  enable_language(CUDA)
+endif()
 
 if(TAMIS_GIT)
   include(FetchContent)
@@ -11,15 +14,15 @@ else()
   find_package(tamis 0.1 REQUIRED COMPONENTS eigen OPTIONAL_COMPONENTS bench cusparse mpi)
 endif()
 
-foreach(example quick_start poisson eigen_switch)
+foreach(example poisson eigen_switch)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE tamis::tamis)
 endforeach()
 target_link_libraries(eigen_switch PRIVATE tamis::eigen)
 
-if(TARGET tamis::mpi)
-  add_executable(mpi_poisson mpi_poisson.cpp)
-  target_link_libraries(mpi_poisson PRIVATE tamis::mpi)
+if(OWN_CUDA)
+  add_executable(time_stepping time_stepping.cu)
+  target_link_libraries(time_stepping PRIVATE tamis::tamis)
 endif()
 if(TARGET tamis::bench)
   add_executable(measure measure.cpp)

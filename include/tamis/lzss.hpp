@@ -14,14 +14,20 @@ namespace tamis {
 /// The most bytes that a block may decode to, on the GPU and on the CPU.
 inline constexpr std::size_t largest_lzss_block = std::size_t{1} << 30;
 
-// Bare streams, of any length. Each call allocates its result, and throws OutOfMemoryError.
+/// The byte that the classic ring starts full of. Some encoders use zero instead.
+inline constexpr std::uint8_t classic_lzss_fill = ' ';
+
+// Bare streams, of any length. Each call allocates its result, and throws OutOfMemoryError. A
+// stream doesn't record its `fill`, so its decoder must be given the encoder's.
 
 /// The result doesn't depend on the number of threads.
-std::vector<std::uint8_t> lzss_encode(std::span<const std::uint8_t> data, Cpu cpu = {});
+std::vector<std::uint8_t> lzss_encode(std::span<const std::uint8_t> data, Cpu cpu = {},
+                                      std::uint8_t fill = classic_lzss_fill);
 
 /// On one thread. A bare stream has no size or checksum, so the only damage that shows is a stream
 /// that ends inside a match: that throws ParseError.
-std::vector<std::uint8_t> lzss_decode(std::span<const std::uint8_t> stream);
+std::vector<std::uint8_t> lzss_decode(std::span<const std::uint8_t> stream,
+                                      std::uint8_t fill = classic_lzss_fill);
 
 /// The size of `lzss_decode(stream)`, with the same ParseError. Doesn't allocate.
 std::uint64_t lzss_decoded_size(std::span<const std::uint8_t> stream);
@@ -36,7 +42,8 @@ struct LzssBlock {
   std::uint32_t output_bytes = 0;
   std::uint32_t checksum = 0;  ///< The CRC-32 of the decoded bytes, as zlib computes it
   bool has_checksum = false;
-  bool verbatim = false;  ///< The input is the bytes themselves, not tokens
+  bool verbatim = false;                  ///< The input is the bytes themselves, not tokens
+  std::uint8_t fill = classic_lzss_fill;  ///< What its ring starts full of
 };
 
 enum class LzssStatus : std::uint8_t {

@@ -212,9 +212,9 @@ __device__ void copy_rows(Shared& shared, unsigned output_bytes) {
 
 /// Whether the tokens were whole, and made exactly `output_bytes`.
 __device__ bool decode_tokens(const std::uint8_t* input, unsigned input_bytes, std::uint8_t* output,
-                              unsigned output_bytes) {
+                              unsigned output_bytes, std::uint8_t fill) {
   __shared__ Shared shared;
-  constexpr unsigned filler = ring_filler * 0x01010101U;
+  const unsigned filler = fill * 0x01010101U;
   uint4 history{filler, filler, filler, filler};
   unsigned written = 0;
   while (input_bytes > 0) {
@@ -252,7 +252,7 @@ __device__ LzssStatus decode_block(const LzssBlock& block, const std::uint8_t* i
   if (block.verbatim) {
     if (block.input_bytes != block.output_bytes) return LzssStatus::wrong_size;
     block_copy<threads>(output, input, block.output_bytes);
-  } else if (!decode_tokens(input, block.input_bytes, output, block.output_bytes)) {
+  } else if (!decode_tokens(input, block.input_bytes, output, block.output_bytes, block.fill)) {
     return LzssStatus::wrong_size;
   }
   if (!block.has_checksum) return LzssStatus::ok;

@@ -1,8 +1,8 @@
 // The classic token stream, and the checks that both decoders make.
 //
 // A group is a flag byte and 8 tokens, low bit first: 1 for a literal byte, and 0 for a match of
-// two bytes. A match names a place in a ring that holds the last 4096 bytes, and spaces before
-// those.
+// two bytes. A match names a place in a ring that holds the last 4096 bytes, and a fill byte
+// before those.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +17,6 @@ inline constexpr unsigned ring_bytes = 4096;
 inline constexpr unsigned shortest_match = 3;
 inline constexpr unsigned longest_match = 18;
 inline constexpr unsigned ring_start = ring_bytes - longest_match;  ///< The first byte's place
-inline constexpr std::uint8_t ring_filler = ' ';
 
 inline constexpr unsigned group_tokens = 8;
 inline constexpr unsigned shortest_group = 1 + group_tokens;

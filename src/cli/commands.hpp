@@ -62,6 +62,7 @@ struct LzssArguments {
   std::string output;
   bool raw = false;
   std::size_t block_bytes = 0;  ///< 0 is the library's default
+  int fill = ' ';
   Hardware hardware;
 };
 void lzss(const LzssArguments& arguments);

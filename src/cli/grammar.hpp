@@ -66,6 +66,7 @@ inline void read_words_as_meant(CLI::App& command) {
   for (CLI::Option* option : command.get_options()) {
     if (option->get_type_name().find("INT") != std::string::npos) {
       option->transform([](const std::string& word) {
+        if (word.starts_with("0x")) return word;
         return word.substr(std::min(word.find_first_not_of('0'), word.size() - 1));
       });
     } else if (option->check_lname("out")) {

@@ -31,8 +31,9 @@ Result compress(const Bytes& data, const LzssArguments& arguments) {
   const Cpu cpu{arguments.hardware.threads};
   LzssOptions options;
   if (arguments.block_bytes != 0) options.block_bytes = arguments.block_bytes;
-  return {arguments.raw ? lzss_encode(data, cpu) : lzss_compress(data, options, cpu),
-          "the encoder runs only there"};
+  return {
+      arguments.raw ? lzss_encode(data, cpu, arguments.fill) : lzss_compress(data, options, cpu),
+      "the encoder runs only there"};
 }
 
 Result decompress(const Bytes& container, const std::optional<std::string>& why_cpu, Cpu cpu) {
@@ -42,18 +43,20 @@ Result decompress(const Bytes& container, const std::optional<std::string>& why_
 }
 
 /// To the GPU, a bare stream is one block.
-Result decode(const Bytes& stream, const std::optional<std::string>& why_cpu, bool gpu_demanded) {
-  if (why_cpu) return {lzss_decode(stream), why_cpu};
+Result decode(const Bytes& stream, std::uint8_t fill, const std::optional<std::string>& why_cpu,
+              bool gpu_demanded) {
+  if (why_cpu) return {lzss_decode(stream, fill), why_cpu};
   const std::uint64_t size = lzss_decoded_size(stream);
   if (size > largest_lzss_block) {
     const auto why = fmt::format("the GPU takes bare streams that decode to at most {}",
                                  detail::format_bytes(largest_lzss_block));
     if (gpu_demanded) throw ArgumentError(why);
-    return {lzss_decode(stream), why};
+    return {lzss_decode(stream, fill), why};
   }
   const Gpu gpu;
   const LzssBlock block{.input_bytes = static_cast<std::uint32_t>(stream.size()),
-                        .output_bytes = static_cast<std::uint32_t>(size)};
+                        .output_bytes = static_cast<std::uint32_t>(size),
+                        .fill = fill};
   DeviceBuffer<std::uint8_t> data(size, gpu);
   DeviceBuffer<LzssStatus> status(1, gpu);
   lzss_decode_blocks(to_device(stream, gpu), to_device(std::array{block}, gpu), data, status, gpu);
@@ -69,7 +72,7 @@ Result convert_bytes(const Bytes& input, const LzssArguments& arguments,
   if (is_lzss_container(input)) {
     throw ParseError("", 0, "this is a Tamis LZSS container, not a bare stream; leave out --raw");
   }
-  return decode(input, why_cpu, arguments.hardware.device == "gpu");
+  return decode(input, arguments.fill, why_cpu, arguments.hardware.device == "gpu");
 } catch (const ParseError& error) {
   const bool may_be_bare = !arguments.raw && !is_lzss_container(input);
   throw ParseError(arguments.input, 0,

@@ -109,6 +109,10 @@ void add_lzss(CLI::App& app, LzssArguments& arguments) {
   command.add_option("--block-bytes", arguments.block_bytes, "To compress with (default: 32768)")
       ->check(CLI::Range(1, 1 << 30))
       ->excludes(raw);
+  command.add_option("--fill", arguments.fill, "The byte that a bare stream's ring starts full of")
+      ->check(CLI::Range(0, 255))
+      ->capture_default_str()
+      ->needs(raw);
   add_hardware(command, arguments.hardware);
   command.callback([&] { lzss(arguments); });
 }

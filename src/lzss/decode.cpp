@@ -32,7 +32,7 @@ bool for_each_token(Bytes stream, auto literal, auto match) {
 }
 
 /// Whether the tokens were whole, and filled `output` exactly.
-bool decode_stream(Bytes stream, std::span<std::uint8_t> output) {
+bool decode_stream(Bytes stream, std::span<std::uint8_t> output, std::uint8_t fill) {
   std::size_t written = 0;
   const auto literal = [&](std::uint8_t byte) {
     if (written == output.size()) return false;
@@ -49,7 +49,7 @@ bool decode_stream(Bytes stream, std::span<std::uint8_t> output) {
     } else {
       if (end > output.size()) return false;
       for (std::size_t i = written; i < end; ++i) {
-        output[i] = i >= distance ? output[i - distance] : ring_filler;
+        output[i] = i >= distance ? output[i - distance] : fill;
       }
     }
     written = end;
@@ -65,7 +65,7 @@ LzssStatus decode_block(const LzssBlock& block, Bytes input, std::span<std::uint
   if (block.verbatim) {
     if (input.size() != output.size()) return LzssStatus::wrong_size;
     std::ranges::copy(input, output.begin());
-  } else if (!decode_stream(input, output)) {
+  } else if (!decode_stream(input, output, block.fill)) {
     return LzssStatus::wrong_size;
   }
   const bool agrees = !block.has_checksum || checksum_of(output) == block.checksum;
@@ -108,9 +108,9 @@ std::uint64_t lzss_decoded_size(Bytes stream) {
   return size;
 }
 
-std::vector<std::uint8_t> lzss_decode(Bytes stream) {
+std::vector<std::uint8_t> lzss_decode(Bytes stream, std::uint8_t fill) {
   auto output = detail::host_array<std::uint8_t>(lzss_decoded_size(stream));
-  decode_stream(stream, output);
+  decode_stream(stream, output, fill);
   return output;
 }
 

@@ -37,9 +37,9 @@ class MatchFinder {
     int distance;
   };
 
-  MatchFinder(Bytes data, std::size_t begin, std::size_t end) {
-    // Before the data, more spaces than one match can take would be no use.
-    if (begin == 0) text_.assign(longest_match, ring_filler);
+  MatchFinder(Bytes data, std::size_t begin, std::size_t end, std::uint8_t fill) {
+    // Before the data, more fill than one match can take would be no use.
+    if (begin == 0) text_.assign(longest_match, fill);
     const std::size_t history = std::min<std::size_t>(begin, furthest_match);
     text_.insert(text_.end(), data.begin() + (begin - history), data.begin() + end);
     end_ = std::ssize(text_);
@@ -96,8 +96,8 @@ class MatchFinder {
   std::array<int, ring_bytes> earlier_;
 };
 
-std::vector<Token> find_tokens(Bytes data, std::size_t begin, std::size_t end) {
-  MatchFinder finder(data, begin, end);
+std::vector<Token> find_tokens(Bytes data, std::size_t begin, std::size_t end, std::uint8_t fill) {
+  MatchFinder finder(data, begin, end, fill);
   std::vector<Token> tokens;
   tokens.reserve(end - begin);
   int place = finder.end() - static_cast<int>(end - begin);
@@ -153,7 +153,8 @@ class StreamWriter {
 }  // namespace
 }  // namespace detail::lzss
 
-std::vector<std::uint8_t> lzss_encode(std::span<const std::uint8_t> data, Cpu cpu) {
+std::vector<std::uint8_t> lzss_encode(std::span<const std::uint8_t> data, Cpu cpu,
+                                      std::uint8_t fill) {
   using namespace detail::lzss;
   StreamWriter writer(data.size());
   // Tokens take more room than the data, so only a few pieces a thread are held at once.
@@ -162,7 +163,7 @@ std::vector<std::uint8_t> lzss_encode(std::span<const std::uint8_t> data, Cpu cp
     const std::size_t bytes = std::min(round_bytes, data.size() - round);
     std::vector<std::vector<Token>> pieces(detail::ceil_div(bytes, piece_bytes));
     detail::parallel_for(cpu, bytes, piece_bytes, [&](std::size_t begin, std::size_t end) {
-      pieces[begin / piece_bytes] = find_tokens(data, round + begin, round + end);
+      pieces[begin / piece_bytes] = find_tokens(data, round + begin, round + end, fill);
     });
     for (const auto& tokens : pieces) {
       for (const Token token : tokens) writer.add(token);

@@ -138,6 +138,16 @@ TEST_F(ModuleCommand, LzssGivesTheSameBytesBack) {
   }
 }
 
+TEST_F(ModuleCommand, LzssTakesTheRingsFill) {
+  std::filesystem::copy("data/cases/files/zero_ring.lzss", path("zeros"));
+  succeed("tamis lzss decompress zeros --raw --fill 0 -o out");
+  EXPECT_EQ(read("out"), std::string(8, '\0') + "AB");
+  succeed("tamis lzss compress out --raw --fill 0 -o again");
+  EXPECT_EQ(run("tamis lzss decompress again --raw --fill 0x2e -o -").out, "........AB");
+  expect_refusal("tamis lzss decompress zeros --fill 0 -o out", 2, "--raw");
+  expect_refusal("tamis lzss decompress zeros --raw --fill 256 -o out", 2, "--fill");
+}
+
 TEST_F(ModuleCommand, ClosedStandardStreamsLeaveTheOutputWhole) {
   write_data();
   succeed("tamis lzss compress data -o packed");

@@ -48,6 +48,7 @@ TEST(LzssEncoder, MakesStreamsThatEveryClassicDecoderReadsAlike) {
       EXPECT_TRUE(classic_decode(stream, 0xee) == data) << size;
       EXPECT_TRUE(lzss_decode(stream) == data) << size;
       EXPECT_TRUE(lzss_encode(data, Cpu{1}) == stream) << size;
+      EXPECT_TRUE(classic_decode(lzss_encode(data, Cpu{}, 0), 0xee, 0) == data) << size;
       EXPECT_LE(stream.size(), size / 2 + 100);
     }
   }

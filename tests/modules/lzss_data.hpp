@@ -8,12 +8,13 @@
 
 namespace tamis::test {
 
-/// With a ring, as the format defines it. `last_places` is what its last 18 places start as. Gives
-/// nothing if the stream ends inside a match.
-inline std::optional<Bytes> classic_decode(const Bytes& stream, std::uint8_t last_places = ' ') {
+/// With a ring, as the format defines it. Its last 18 places start as `last_places`, and the rest
+/// as `fill`. Gives nothing if the stream ends inside a match.
+inline std::optional<Bytes> classic_decode(const Bytes& stream, std::uint8_t last_places = ' ',
+                                           std::uint8_t fill = ' ') {
   std::array<std::uint8_t, 4096> ring{};
   ring.fill(last_places);
-  std::fill_n(ring.begin(), 4078, ' ');
+  std::fill_n(ring.begin(), 4078, fill);
   Bytes out;
   const auto put = [&](std::uint8_t byte) {
     ring[(4078 + out.size()) % 4096] = byte;

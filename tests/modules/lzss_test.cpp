@@ -91,6 +91,17 @@ TEST_P(LzssBlocks, DecodeAnyTokensAsTheRingDoes) {
   expect_all_ok(batch);
 }
 
+TEST_P(LzssBlocks, EachStartsFromItsOwnFill) {
+  Batch batch;
+  for (const std::uint8_t fill : {0x00, 0x20, 0xff}) {
+    Bytes stream = random_bytes(3000, random);
+    if (!classic_decode(stream)) stream.pop_back();
+    batch.add(stream, classic_decode(stream, fill, fill).value_or(Bytes{})).fill = fill;
+  }
+  batch.add({0x06, 0xdc, 0xf5, 'A', 'B'}, {0, 0, 0, 0, 0, 0, 0, 0, 'A', 'B'}).fill = 0;
+  expect_all_ok(batch);
+}
+
 TEST_P(LzssBlocks, DecodeWhatTheEncoderMakes) {
   Batch batch;
   for (const std::size_t size : {1, 17, 4095, 4096, 4097, 32768, 300'000}) {

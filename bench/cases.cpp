@@ -5,6 +5,9 @@
 #include <array>
 #include <set>
 
+#include "formats/generators/pattern.hpp"
+#include "formats/read/vectors.hpp"
+
 namespace tamis::bench {
 namespace {
 
@@ -71,14 +74,28 @@ std::vector<Case> suite_cases(const std::string& suite, GeneratedValues values) 
   return cases;
 }
 
-Types types_of(const Case& matrix) {
-  if (const auto* spec = std::get_if<GeneratorSpec>(&matrix.source)) {
-    return {.wide_indices = needs_64_bit_indices(*spec)};
+OpenMatrix::OpenMatrix(const Case& matrix) {
+  if (const auto* path = std::get_if<fs::path>(&matrix.source)) {
+    open(detail::InputFile(*path));
+    return;
   }
-  const auto& file = std::get<fs::path>(matrix.source);
-  if (std::error_code ignored; fs::is_fifo(file, ignored)) return {};
-  const MatrixMarketHeader header = read_matrix_market_header(file);
-  return {header.is_complex(), needs_64_bit_indices(header)};
+  spec_ = std::get<GeneratorSpec>(matrix.source);
+  const detail::Extent extent = detail::checked_extent(*spec_);
+  header_.rows = static_cast<std::int64_t>(extent.rows);
+  header_.cols = static_cast<std::int64_t>(extent.cols);
+}
+
+void OpenMatrix::open(const detail::InputFile& file) {
+  detail::Contents contents = detail::open_contents(file);
+  member_ = contents.member;
+  if (!member_.empty()) archive_ = file;
+  entries_ = detail::open_matrix(std::move(contents));
+  header_ = entries_->header;
+}
+
+std::optional<AnyMultiVector<double>> OpenMatrix::archived_rhs() const {
+  if (!archive_) return std::nullopt;
+  return detail::read_archived_rhs<double>(*archive_, member_);
 }
 
 }  // namespace tamis::bench

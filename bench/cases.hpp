@@ -3,12 +3,15 @@
 
 #include <complex>
 #include <filesystem>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "bench/folder.hpp"
+#include "formats/read/matrix_file.hpp"
 #include "tamis/generators.hpp"
 #include "tamis/matrix_market.hpp"
 
@@ -34,33 +37,50 @@ std::vector<Case> make_cases(std::span<const std::string> arguments, GeneratedVa
 /// "quick" or "large". Throws ArgumentError for any other name.
 std::vector<Case> suite_cases(const std::string& suite, GeneratedValues values);
 
-/// The narrowest types that hold a matrix.
-struct Types {
-  bool complex = false;
-  bool wide_indices = false;
-};
-
-/// Reads only a file's header, and throws as the reader does. A pipe can't be read twice, so it is
-/// taken to be real, with 32-bit indices.
-Types types_of(const Case& matrix);
-
-template <Scalar T, Index I>
-Csr<T, I> load(const Case& matrix) {
-  if (const auto* spec = std::get_if<GeneratorSpec>(&matrix.source)) return generate<T, I>(*spec);
-  return read_matrix_market<T, I>(std::get<std::filesystem::path>(matrix.source));
-}
-
-/// Loads the matrix, with values of `Real` or its complex, and gives it to `use`.
+/// A matrix with values of `Real` or its complex, and indices of either width.
 template <class Real>
-void with_matrix(const Case& matrix, Types types, const auto& use) {
-  using Complex = std::complex<Real>;
-  if (types.complex) {
-    types.wide_indices ? use(load<Complex, std::int64_t>(matrix))
-                       : use(load<Complex, std::int32_t>(matrix));
-  } else {
-    types.wide_indices ? use(load<Real, std::int64_t>(matrix))
-                       : use(load<Real, std::int32_t>(matrix));
+using AnyCsr =
+    std::variant<Csr<Real, std::int32_t>, Csr<Real, std::int64_t>,
+                 Csr<std::complex<Real>, std::int32_t>, Csr<std::complex<Real>, std::int64_t>>;
+
+/// A matrix whose size and types are known, and whose entries can be loaded once. Its file is
+/// opened once, so it may be a pipe. Every call throws as the readers do.
+class OpenMatrix {
+ public:
+  explicit OpenMatrix(const Case& matrix);
+  explicit OpenMatrix(const detail::InputFile& file) { open(file); }
+
+  std::int64_t rows() const { return header_.rows; }
+  std::int64_t cols() const { return header_.cols; }
+  bool is_complex() const { return header_.is_complex(); }
+
+  /// The first column of the b that an archive keeps beside the matrix, if it has one.
+  std::optional<AnyMultiVector<double>> archived_rhs() const;
+
+  template <Scalar T, Index I>
+  Csr<T, I> load() {
+    return spec_ ? generate<T, I>(*spec_) : detail::read_rows<T, I>(*entries_);
   }
-}
+
+  /// In the narrowest types that hold it, or with complex values if `complex` asks for them.
+  template <class Real>
+  AnyCsr<Real> load_any(bool complex = false) {
+    const auto with_values = [&]<Scalar T>(T) -> AnyCsr<Real> {
+      const bool wide = spec_ ? needs_64_bit_indices(*spec_) : needs_64_bit_indices(header_);
+      if (wide) return load<T, std::int64_t>();
+      return load<T, std::int32_t>();
+    };
+    return complex || is_complex() ? with_values(std::complex<Real>{}) : with_values(Real{});
+  }
+
+ private:
+  void open(const detail::InputFile& file);
+
+  MatrixMarketHeader header_;
+  std::optional<GeneratorSpec> spec_;
+  std::unique_ptr<detail::MatrixFile> entries_;
+  std::optional<detail::InputFile> archive_;
+  std::filesystem::path member_;
+};
 
 }  // namespace tamis::bench

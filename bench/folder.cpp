@@ -6,7 +6,8 @@
 #include <optional>
 #include <set>
 
-#include "formats/matrix_market/input.hpp"
+#include "formats/file_names.hpp"
+#include "formats/npz/file.hpp"
 #include "tamis/matrix_market.hpp"
 
 namespace tamis::bench {
@@ -14,18 +15,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool extension_is(const fs::path& name, std::initializer_list<const char*> choices) {
-  std::string extension = name.extension().string();
-  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return std::ranges::find(choices, extension) != choices.end();
-}
-
-fs::path uncompressed_name(const fs::path& file) {
-  return extension_is(file, {".gz", ".bz2", ".xz", ".zst"}) ? file.stem() : file.filename();
-}
+using detail::has_extension;
+using detail::uncompressed_name;
 
 bool is_archive(const fs::path& file) {
-  return extension_is(uncompressed_name(file), {".tar", ".tgz"});
+  return has_extension(uncompressed_name(file), {".tar", ".tgz"});
 }
 
 /// `walked` keeps a link to a folder above from leading round in circles.
@@ -49,9 +43,8 @@ void walk(const fs::path& folder, std::set<fs::path>& walked, std::vector<fs::pa
 }
 
 /// SuiteSparse's comment: "HB/well1033" in a matrix, and "HB/well1033 : b matrix" in a companion.
-std::optional<std::string> collection_name(const fs::path& file) {
-  std::string head(1024, '\0');
-  head.resize(detail::open_unpacked(file)->read(head));
+std::optional<std::string> collection_name(const detail::Contents& contents) {
+  const std::string head(contents.text ? contents.text->peek().substr(0, 1024) : "");
   const std::size_t start = head.find("% name: ");
   if (start == head.npos) return std::nullopt;
   return head.substr(start, head.find_first_of("\r\n", start) - start);
@@ -65,15 +58,17 @@ bool is_companion(const fs::path& file, const std::set<fs::path>& stems) {
     extends_a_neighbour |= stems.contains(file.parent_path() / stem.substr(0, cut));
   }
   std::error_code ignored;
-  if (stem.find('_') == stem.npos || is_archive(file) || !fs::is_regular_file(file, ignored)) {
-    return false;
-  }
+  const bool may_be = stem.find('_') != stem.npos || has_extension(file, {".npz"});
+  if (!may_be || is_archive(file) || !fs::is_regular_file(file, ignored)) return false;
   try {
-    const auto name = collection_name(file);
+    detail::Contents contents = detail::open_contents(detail::InputFile(file));
+    const auto name = collection_name(contents);
     if (name && name->find(" : ") != name->npos) return true;
-    if (!extends_a_neighbour) return false;
-    const MatrixMarketHeader header = read_matrix_market_header(file);
-    return header.layout == MatrixMarketHeader::Layout::array || header.cols == 1;
+    const MatrixMarketHeader header = detail::open_matrix(std::move(contents))->header;
+    return extends_a_neighbour &&
+           (header.layout == MatrixMarketHeader::Layout::array || header.cols == 1);
+  } catch (const detail::NoSparseMatrix&) {
+    return true;
   } catch (const Error&) {
     return false;  // Its turn will record what is wrong with it.
   }
@@ -81,12 +76,9 @@ bool is_companion(const fs::path& file, const std::set<fs::path>& stems) {
 
 }  // namespace
 
-bool is_lone_matrix(const fs::path& file) {
-  return extension_is(uncompressed_name(file), {".mtx"});
-}
-
 std::string matrix_stem(const fs::path& file) {
-  return is_lone_matrix(file) || is_archive(file) ? uncompressed_name(file).stem().string() : "";
+  return detail::is_matrix_name(file) || is_archive(file) ? uncompressed_name(file).stem().string()
+                                                          : "";
 }
 
 std::vector<fs::path> matrices_under(const fs::path& folder, PassedOver& passed_over) {
@@ -107,7 +99,7 @@ std::vector<fs::path> matrices_under(const fs::path& folder, PassedOver& passed_
   }
   if (matrices.empty()) {
     throw IoError(
-        fmt::format("{} holds no matrix (.mtx, compressed .mtx, or .tar.gz)", folder.string()));
+        fmt::format("{} holds no matrix (.mtx, .npz or .tar, compressed or not)", folder.string()));
   }
   return matrices;
 }

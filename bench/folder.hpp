@@ -13,11 +13,8 @@ struct PassedOver {
   std::vector<std::filesystem::path> archives;    ///< Those that lie beside their unpacked matrix
 };
 
-/// "cant" for cant.mtx, cant.mtx.gz and cant.tar.gz; nothing for a name that is not a matrix's.
+/// "cant" for cant.mtx.gz, cant.npz and cant.tar.gz; nothing for a name that is not a matrix's.
 std::string matrix_stem(const std::filesystem::path& file);
-
-/// Whether the name is that of a .mtx file, compressed or not, and so not of an archive.
-bool is_lone_matrix(const std::filesystem::path& file);
 
 /// The matrices in and under a folder, in order of name. Follows links. A subfolder that can't be
 /// listed counts as one. Throws IoError if the folder can't be listed, or has no matrix.

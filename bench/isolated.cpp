@@ -45,8 +45,8 @@ Job job_for(const Case& matrix, bool single_precision) {
       });
       measure_into(result, csr.view(), kernels, progress);
     };
-    single_precision ? with_matrix<float>(matrix, types_of(matrix), measure_csr)
-                     : with_matrix<double>(matrix, types_of(matrix), measure_csr);
+    single_precision ? std::visit(measure_csr, OpenMatrix(matrix).load_any<float>())
+                     : std::visit(measure_csr, OpenMatrix(matrix).load_any<double>());
   };
 }
 

@@ -47,9 +47,6 @@ RunFile::Descriptor::~Descriptor() { close(number); }
 
 // A child doesn't inherit this kind of lock, so one that outlives a kill can't keep a resume out.
 void RunFile::open_and_lock() {
-  if (path_.extension() == ".gz") {
-    throw IoError(fmt::format("{}: a run is plain text; leave out the .gz", path_.string()));
-  }
   close(std::exchange(descriptor_.number, -1));
   descriptor_.number = detail::open_to_append(path_);
   if (descriptor_.number < 0) throw_write_error(path_, errno);

@@ -10,7 +10,7 @@ using Vector = tamis::DeviceBuffer<double>;
 using Plan = tamis::SpmvPlan<double, tamis::Gpu>;
 
 void formats() {
-  auto A = tamis::read_matrix_market<double>("cant.tar.gz");
+  auto A = tamis::read_matrix<double>("cant.tar.gz");
   auto B = tamis::generate<float>("gen:mesh:50:seed=3:distinct");
   auto sliced = tamis::to_sliced_ell(A.view(), {.height = 32, .sort_window = 256});
   tamis::write_matrix_market("transposed.mtx", tamis::transpose(A.view()));

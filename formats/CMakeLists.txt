@@ -4,11 +4,12 @@ target_link_libraries(tamis PRIVATE LibArchive::LibArchive ZLIB::ZLIB)
 
 set(sources
   coo.cpp host_memory.cpp output_file.cpp padded.cpp parallel.cpp quote.cpp slicing.cpp
-  length_tally.cpp memory_limits.cpp read_file.cpp statistics.cpp validate.cpp
+  file_names.cpp length_tally.cpp memory_limits.cpp read_file.cpp statistics.cpp validate.cpp
   generators/generate.cpp generators/pattern.cpp generators/recipes.cpp generators/spec.cpp
-  matrix_market/body.cpp matrix_market/header.cpp matrix_market/input.cpp
-  matrix_market/numbers.cpp matrix_market/places.cpp matrix_market/read.cpp
-  matrix_market/sort_rows.cpp matrix_market/write.cpp)
+  input/chunk_reader.cpp input/contents.cpp input/input_file.cpp input/unpack.cpp
+  matrix_market/body.cpp matrix_market/header.cpp matrix_market/numbers.cpp matrix_market/write.cpp
+  npz/file.cpp npz/npy.cpp
+  read/matrix.cpp read/number_list.cpp read/places.cpp read/sort_rows.cpp read/vectors.cpp)
 target_sources(tamis PRIVATE ${sources})
 
 # This code waits on memory, so -O3 only doubles its compile time. A fused multiply-add would make

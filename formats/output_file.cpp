@@ -12,6 +12,7 @@
 #include <system_error>
 #include <utility>
 
+#include "formats/file_names.hpp"
 #include "tamis/error.hpp"
 
 namespace tamis::detail {
@@ -68,7 +69,7 @@ OutputFile::OutputFile(fs::path path, Gzip gzip) : path_(std::move(path)) {
     open_draft(target);
   }
   // zlib closes the descriptor that it is given, and ours must outlive that to be synced.
-  const bool compress = gzip == Gzip::by_name && path_.extension() == ".gz";
+  const bool compress = gzip == Gzip::by_name && has_extension(path_, {".gz"});
   stream_ = gzdopen(fcntl(descriptor_, F_DUPFD_CLOEXEC, 0), compress ? "w" : "wT");
   if (stream_ == nullptr) fail();
 }

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <filesystem>
 #include <functional>
 #include <limits>
 
@@ -24,12 +23,9 @@ struct RowRange {
 /// Told of entries in a row, perhaps several times, by one thread at a time.
 using EntryCounter = std::function<void(std::int64_t row, std::int64_t entries)>;
 
-void count_file_entries(const std::filesystem::path& path, const EntryCounter& count);
 void count_generated_entries(const GeneratorSpec& spec, RowRange rows, const EntryCounter& count);
 
 /// The rows, counted from the first of them, with the whole matrix's columns.
-template <Scalar T, Index I>
-Csr<T, I> read_rows(const std::filesystem::path& path, RowRange rows);
 template <Scalar T, Index I>
 Csr<T, I> generate_rows(const GeneratorSpec& spec, RowRange rows);
 

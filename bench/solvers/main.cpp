@@ -30,7 +30,7 @@ std::vector<Named> load_all(std::vector<std::string> arguments) {
     arguments = {"gen:stencil7:28", "gen:stencil7:200", "gen:stencil7:200:spd"};
   std::vector<Named> matrices;
   for (const Case& matrix : make_cases(arguments, GeneratedValues::natural)) {
-    matrices.push_back({matrix.source_text(), load<double, std::int32_t>(matrix)});
+    matrices.push_back({matrix.source_text(), OpenMatrix(matrix).load<double, std::int32_t>()});
   }
   return matrices;
 }

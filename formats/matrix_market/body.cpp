@@ -1,7 +1,5 @@
 // Each thread takes a chunk, parses it and hands it on. A chunk knows nothing of those before it,
 // so its line numbers, its share of the count and an array's places are settled after the parse.
-#include "formats/matrix_market/body.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -14,6 +12,7 @@
 #include <string>
 #include <utility>
 
+#include "formats/matrix_market/file.hpp"
 #include "formats/matrix_market/scanner.hpp"
 #include "formats/parallel.hpp"
 #include "formats/quote.hpp"
@@ -51,12 +50,47 @@ const char* diagonal_fault(std::complex<double> value, Symmetry symmetry) {
   return nullptr;
 }
 
+/// From here on, %g drops an index's last digits.
+constexpr std::int64_t first_rounded_index = 1'000'000;
+
+/// "2e+06" is exact from R, and anything near it from %g. Only the file's other indices tell which.
+struct RoundingEvidence {
+  std::int64_t line = 0;  ///< Of the first such index, if there is one
+  std::string fault{};
+  bool has_long_index = false;  ///< One that %g can't write
+};
+
+bool has_long_index(const FileEntry& entry) {
+  const auto is_long = [](std::int64_t index) {
+    return index > first_rounded_index && index % 10 != 0;
+  };
+  return is_long(entry.row + 1) || is_long(entry.column + 1);
+}
+
+/// How far the parse of a chunk got.
+struct Outcome {
+  std::int64_t lines = 0;
+  std::optional<std::string> fault{};  ///< Of the line after those
+  RoundingEvidence rounding{};
+};
+
+[[gnu::noinline]] std::int64_t parse_rare_index(std::string_view word, std::string_view what,
+                                                std::int64_t count, Outcome& outcome) {
+  const auto [index, omits_digits] = parse_whole_number(word, what);
+  if (omits_digits && index >= first_rounded_index && count > first_rounded_index &&
+      outcome.rounding.line == 0) {
+    outcome.rounding = {outcome.lines + 1, rounding_fault(word, what)};
+  }
+  return index;
+}
+
 template <class Real>
-FileEntry parse_entry(Scanner& scanner, const OpenFile& file, std::int64_t line) {
+FileEntry parse_entry(Scanner& scanner, const MatrixMarketFile& file, Outcome& outcome) {
   const MatrixMarketHeader& header = file.header;
   const auto index = [&](std::string_view what, std::int64_t count) {
     if (scanner.line_is_spent()) refuse_missing(what);
-    const std::int64_t number = scanner.whole_number(what);
+    const std::int64_t number = scanner.whole_number(
+        [&](std::string_view word) { return parse_rare_index(word, what, count, outcome); });
     if (number < 1 || number > count) refuse_index(what, number, count);
     return number - 1;
   };
@@ -70,28 +104,25 @@ FileEntry parse_entry(Scanner& scanner, const OpenFile& file, std::int64_t line)
   const double real = header.field == Field::pattern ? 1 : part("value");
   const double imaginary = header.is_complex() ? part("imaginary part") : 0;
   if (!scanner.line_is_spent()) refuse_extra(scanner.word(), header);
-  return {row, column, {real, imaginary}, line};
+  return {row, column, {real, imaginary}, outcome.lines + 1};
 }
 
-/// How far the parse of a chunk got.
-struct Outcome {
-  std::int64_t lines = 0;
-  std::optional<std::string> fault{};  ///< Of the line after those
-};
-
 template <class Real>
-[[gnu::flatten]] Outcome parse_chunk(const std::string& chunk, const OpenFile& file,
+[[gnu::flatten]] Outcome parse_chunk(const std::string& chunk, const MatrixMarketFile& file,
                                      std::vector<FileEntry>& entries) {
   entries.clear();
   Outcome outcome;
   try {
     for (Scanner scanner(chunk); !scanner.done(); scanner.finish_line(), ++outcome.lines) {
       if (scanner.line_is_spent()) continue;
-      entries.push_back(parse_entry<Real>(scanner, file, outcome.lines + 1));
+      entries.push_back(parse_entry<Real>(scanner, file, outcome));
     }
   } catch (const BadLine& bad) {
     outcome.fault = bad.what();
   }
+  outcome.rounding.has_long_index =
+      std::max(file.header.rows, file.header.cols) > first_rounded_index &&
+      std::ranges::any_of(entries, has_long_index);
   return outcome;
 }
 
@@ -130,7 +161,7 @@ std::string surplus_cause(const MatrixMarketHeader& header) {
 
 /// Gives a chunk's entries their lines and places in the whole file, and throws its first fault.
 void settle(std::vector<FileEntry>& entries, const Outcome& outcome, const Position& start,
-            const OpenFile& file) {
+            const MatrixMarketFile& file) {
   const MatrixMarketHeader header = file.header;
   Position at = start;
   for (FileEntry& entry : entries) {
@@ -147,7 +178,13 @@ void settle(std::vector<FileEntry>& entries, const Outcome& outcome, const Posit
       throw ParseError(file.name, entry.line, fault);
     }
   }
-  if (outcome.fault) throw ParseError(file.name, start.lines + outcome.lines + 1, *outcome.fault);
+  if (!outcome.fault) return;
+  throw ParseError(
+      file.name, start.lines + outcome.lines + 1,
+      at.entries < header.entries
+          ? *outcome.fault
+          : fmt::format("there are more lines than the {} entries that the size line declares",
+                        header.entries));
 }
 
 /// Lets threads through one at a time, in the order of their tickets. They sleep while they wait,
@@ -171,7 +208,7 @@ class Turnstile {
 
 class Pipeline {
  public:
-  Pipeline(OpenFile& file, Precision precision, const ChunkSink& sink)
+  Pipeline(MatrixMarketFile& file, Precision precision, const ChunkSink& sink)
       : file_(file),
         parse_(precision == Precision::single ? parse_chunk<float> : parse_chunk<double>),
         sink_(sink),
@@ -202,7 +239,13 @@ class Pipeline {
     Position start;
     placing_.pass(ticket, [&] {
       start = at_;
-      if (!error) at_ = advance(at_, file_.header, outcome.lines, std::ssize(entries));
+      if (error) return;
+      at_ = advance(at_, file_.header, outcome.lines, std::ssize(entries));
+      file_.chunks.count_entries(std::ssize(entries));
+      rounding_.has_long_index |= outcome.rounding.has_long_index;
+      if (rounding_.line > 0 || outcome.rounding.line == 0) return;
+      rounding_.line = start.lines + outcome.rounding.line;
+      rounding_.fault = std::move(outcome.rounding.fault);
     });
 
     std::function<void()> keep;
@@ -221,6 +264,9 @@ class Pipeline {
 
   void finish() const {
     if (error_) std::rethrow_exception(error_);
+    if (rounding_.line > 0 && !rounding_.has_long_index) {
+      throw ParseError(file_.name, rounding_.line, rounding_.fault);
+    }
     if (at_.entries < file_.header.entries) {
       throw ParseError(
           file_.name, 0,
@@ -229,7 +275,7 @@ class Pipeline {
   }
 
  private:
-  OpenFile& file_;
+  MatrixMarketFile& file_;
   decltype(&parse_chunk<double>) parse_;
   const ChunkSink& sink_;
   std::atomic<bool> stopped_ = false;
@@ -238,20 +284,21 @@ class Pipeline {
   std::int64_t tickets_ = 0;
   Turnstile placing_;
   Position at_;
+  RoundingEvidence rounding_;
   Turnstile keeping_;
   std::exception_ptr error_;
 };
 
 }  // namespace
 
-void read_body(OpenFile& file, Precision precision, const ChunkSink& sink) {
+void MatrixMarketFile::read_entries(Precision precision, const ChunkSink& sink) {
   constexpr int chunks_before_threads = 8;  // A short file is read sooner than threads start.
   constexpr int max_threads = 16;           // One at a time reads, and can feed no more.
-  Pipeline pipeline(file, precision, sink);
-  const auto run = [&](std::int64_t chunks) {
+  Pipeline pipeline(*this, precision, sink);
+  const auto run = [&](std::int64_t steps) {
     std::vector<FileEntry> entries;
-    while (chunks > 0 && pipeline.step(entries)) --chunks;
-    return chunks == 0;
+    while (steps > 0 && pipeline.step(entries)) --steps;
+    return steps == 0;
   };
   if (run(chunks_before_threads)) {
     parallel_for(std::min(thread_count(), max_threads), 1, [&](std::int64_t, std::int64_t) {

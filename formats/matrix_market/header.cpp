@@ -1,11 +1,11 @@
-#include "formats/matrix_market/header.hpp"
-
+// The banner and the size line of a Matrix Market file.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <initializer_list>
 
 #include "formats/index_range.hpp"
+#include "formats/matrix_market/file.hpp"
 #include "formats/matrix_market/scanner.hpp"
 #include "formats/quote.hpp"
 #include "tamis/error.hpp"
@@ -13,15 +13,6 @@
 namespace tamis {
 namespace detail {
 namespace {
-
-constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-
-/// Not std::tolower, which follows the locale.
-std::string lower_case(std::string_view word) {
-  std::string lower(word);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return lower;
-}
 
 template <class Meaning>
 struct Keyword {
@@ -43,12 +34,14 @@ Meaning parse_keyword(Scanner& scanner, std::string_view what,
                                            expected));
 }
 
-void parse_banner(Scanner& scanner, OpenFile& file) {
+void parse_banner(Scanner& scanner, MatrixMarketFile& file) {
   Scanner line = scanner;
   if (const std::string tag = lower_case(scanner.word());
       tag != "%%matrixmarket" && tag != "%matrixmarket") {
-    throw BadLine(fmt::format("expected a %%MatrixMarket banner in ASCII or UTF-8, but found {}",
-                              quote(line.finish_line())));
+    throw BadLine(fmt::format(
+        "expected a %%MatrixMarket banner, but found {}; Tamis reads matrices in Matrix Market and "
+        "in SciPy's .npz, plain or packed by gzip, bzip2, xz, zstd, tar or zip",
+        quote(line.finish_line())));
   }
   MatrixMarketHeader& header = file.header;
   file.is_vector = parse_keyword<bool>(scanner, "object", {{"matrix", false}, {"vector", true}});
@@ -88,7 +81,7 @@ std::int64_t array_entries(const MatrixMarketHeader& header) {
   return below_diagonal + (header.symmetry == Symmetry::skew_symmetric ? 0 : header.rows);
 }
 
-void parse_size_line(Scanner& scanner, OpenFile& file) {
+void parse_size_line(Scanner& scanner, MatrixMarketFile& file) {
   MatrixMarketHeader& header = file.header;
   const bool coordinate = header.layout == FileLayout::coordinate;
   Scanner line = scanner;
@@ -99,7 +92,8 @@ void parse_size_line(Scanner& scanner, OpenFile& file) {
   };
   const auto count = [&](std::string_view what) {
     if (scanner.line_is_spent()) throw refuse();
-    const std::int64_t number = scanner.whole_number(what);
+    const std::int64_t number = scanner.whole_number(
+        [&](std::string_view word) { return parse_whole_number(word, what).value; });
     if (number < 0) throw BadLine(fmt::format("the {} is negative: {}", what, number));
     return number;
   };
@@ -115,10 +109,16 @@ void parse_size_line(Scanner& scanner, OpenFile& file) {
 
 }  // namespace
 
-OpenFile::OpenFile(std::string file_name, std::unique_ptr<ByteSource> source)
-    : name(std::move(file_name)), chunks(std::move(source)) {
+bool starts_with_banner(std::string_view text) {
+  constexpr std::string_view tag = "matrixmarket";
+  const std::size_t start = text.find_first_not_of("\xef\xbb\xbf \t\r\n%");
+  return start != text.npos && start > 0 && text[start - 1] == '%' &&
+         lower_case(text.substr(start, tag.size())) == tag;
+}
+
+MatrixMarketFile::MatrixMarketFile(std::string file_name, std::unique_ptr<ByteSource> text)
+    : MatrixFile(std::move(file_name)), chunks(name, std::move(text)) {
   std::string chunk = chunks.next();
-  if (chunk.starts_with(byte_order_mark)) chunk.erase(0, byte_order_mark.size());
   bool has_banner = false;
   try {
     for (size_line = 1; !chunk.empty(); chunk = chunks.next()) {
@@ -142,10 +142,6 @@ OpenFile::OpenFile(std::string file_name, std::unique_ptr<ByteSource> source)
 }
 
 }  // namespace detail
-
-MatrixMarketHeader read_matrix_market_header(const std::filesystem::path& path) {
-  return detail::OpenFile(path).header;
-}
 
 bool needs_64_bit_indices(const MatrixMarketHeader& header) {
   constexpr std::int64_t limit = detail::max_index<std::int32_t>;

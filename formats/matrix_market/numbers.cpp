@@ -18,6 +18,7 @@ struct Decimal {
   bool negative = false;
   std::string digits{};
   std::int64_t exponent = 0;
+  std::int64_t omitted_digits = 0;  ///< Between the last that was written and the point
 
   std::int64_t whole_digits() const { return std::ssize(digits) + exponent; }
 };
@@ -72,8 +73,9 @@ Decimal parse_decimal(std::string_view word, std::string_view what) {
   }
   const std::size_t significant = number.digits.find_last_not_of('0') + 1;
   if (significant > 0) {
-    number.exponent = *exponent - std::ssize(fraction) +
-                      static_cast<std::int64_t>(number.digits.size() - significant);
+    number.omitted_digits = *exponent - std::ssize(fraction);
+    number.exponent =
+        number.omitted_digits + static_cast<std::int64_t>(number.digits.size() - significant);
   }
   number.digits.resize(significant);
   number.digits.erase(0, number.digits.find_first_not_of('0'));
@@ -82,7 +84,20 @@ Decimal parse_decimal(std::string_view word, std::string_view what) {
 
 }  // namespace
 
-std::int64_t parse_whole_number(std::string_view word, std::string_view what) {
+std::string lower_case(std::string_view word) {
+  std::string lower(word);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
+std::string rounding_fault(std::string_view word, std::string_view what) {
+  return fmt::format(
+      "{} {} lacks its last digits, so it may have been rounded; write it as an integer, with %d "
+      "and not %g",
+      what, quote(word));
+}
+
+WholeNumber parse_whole_number(std::string_view word, std::string_view what) {
   const Decimal number = parse_decimal(word, what);
   if (number.exponent < 0) {
     throw BadLine(fmt::format("{} {} is not a whole number", what, quote(word)));
@@ -94,7 +109,13 @@ std::int64_t parse_whole_number(std::string_view word, std::string_view what) {
       throw BadLine(fmt::format("{} {} is too large for 64 bits", what, quote(word)));
     }
   }
-  return number.negative ? -whole : whole;
+  // R, for one, writes an exact 1e+05, but only where that is shorter than the digits.
+  const bool omits_digits = number.omitted_digits > 0;
+  if (omits_digits && number.whole_digits() - number.omitted_digits > 2 &&
+      std::ssize(word) > number.whole_digits()) {
+    throw BadLine(rounding_fault(word, what));
+  }
+  return {number.negative ? -whole : whole, omits_digits};
 }
 
 template <std::floating_point Real>
@@ -110,6 +131,17 @@ Real parse_finite_value(std::string_view word) {
   return number.negative ? -value : value;
 }
 
+template <std::floating_point Real>
+Real parse_value(std::string_view word) {
+  const bool plus = word.starts_with('+') && !word.starts_with("+-");
+  const char* end = word.data() + word.size();
+  Real value = 0;
+  const auto [next, error] = std::from_chars(word.data() + plus, end, value);
+  return error == std::errc{} && next == end ? value : parse_finite_value<Real>(word);
+}
+
+template float parse_value(std::string_view);
+template double parse_value(std::string_view);
 template float parse_finite_value(std::string_view);
 template double parse_finite_value(std::string_view);
 

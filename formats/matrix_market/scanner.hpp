@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "formats/matrix_market/input.hpp"
+#include "formats/input/chunk_reader.hpp"
 #include "formats/matrix_market/numbers.hpp"
 
 namespace tamis::detail {
@@ -50,9 +50,10 @@ class Scanner {
     return text;
   }
 
-  std::int64_t whole_number(std::string_view what) {
+  /// `rare(word)` gives the number if it is more than plain digits.
+  std::int64_t whole_number(const auto& rare) {
     std::int64_t number = 0;
-    return take_digits(at_, number) ? number : parse_whole_number(word(), what);
+    return take_digits(at_, number) ? number : rare(word());
   }
 
   template <std::floating_point Real>

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <string>
 
+#include "formats/file_names.hpp"
 #include "formats/output_file.hpp"
 #include "formats/parallel.hpp"
 #include "src/runtime/instantiate.hpp"
@@ -38,6 +39,7 @@ using LineWriter = std::function<char*(std::int64_t begin, std::int64_t end, cha
 void write_file(const std::filesystem::path& path, const std::string& header, std::int64_t lines,
                 const LineWriter& write_lines) {
   constexpr std::int64_t lines_per_run = 8192;
+  detail::require_name_fits(path, detail::matrix_market_output);
   detail::OutputFile file(path);
   file.write(header);
   std::vector<std::string> runs(detail::thread_count());
@@ -59,6 +61,18 @@ void write_file(const std::filesystem::path& path, const std::string& header, st
 
 template <Scalar T>
 constexpr const char* field_name = ComplexScalar<T> ? "complex" : "real";
+
+template <Scalar T>
+void write_array(const std::filesystem::path& path, std::int64_t rows, std::int64_t columns,
+                 std::span<const T> elements) {
+  const std::string header =
+      fmt::format("%%MatrixMarket matrix array {} general\n{} {}\n", field_name<T>, rows, columns);
+  write_file(path, header, std::ssize(elements),
+             [&](std::int64_t begin, std::int64_t end, char* out) {
+               for (auto k = begin; k < end; ++k) out = put_value(out, elements[k]);
+               return out;
+             });
+}
 
 }  // namespace
 
@@ -83,21 +97,28 @@ void write_matrix_market(const std::filesystem::path& path, CsrView<T, I> matrix
 
 template <Scalar T>
 void write_matrix_market_vector(const std::filesystem::path& path, std::span<const T> vector) {
-  const std::string header =
-      fmt::format("%%MatrixMarket matrix array {} general\n{} 1\n", field_name<T>, vector.size());
-  write_file(path, header, std::ssize(vector),
-             [&](std::int64_t begin, std::int64_t end, char* out) {
-               for (auto k = begin; k < end; ++k) out = put_value(out, vector[k]);
-               return out;
-             });
+  write_array(path, std::ssize(vector), 1, vector);
+}
+
+template <Scalar T>
+void write_vectors(const std::filesystem::path& path, const MultiVector<T>& vectors) {
+  const auto& [length, count, elements] = vectors;
+  if (std::int64_t size = 0; length < 0 || count < 0 ||
+                             __builtin_mul_overflow(length, count, &size) ||
+                             size != std::ssize(elements)) {
+    throw ArgumentError(fmt::format("{} elements can't be {} vectors of length {}", elements.size(),
+                                    count, length));
+  }
+  write_array<T>(path, length, count, elements);
 }
 
 #define TAMIS_INSTANTIATE(T, I) \
   template void write_matrix_market(const std::filesystem::path&, CsrView<T, I>);
 TAMIS_FOR_EACH_SCALAR_AND_INDEX(TAMIS_INSTANTIATE)
 
-#define TAMIS_INSTANTIATE_VECTOR(T) \
-  template void write_matrix_market_vector(const std::filesystem::path&, std::span<const T>);
+#define TAMIS_INSTANTIATE_VECTOR(T)                                                           \
+  template void write_matrix_market_vector(const std::filesystem::path&, std::span<const T>); \
+  template void write_vectors(const std::filesystem::path&, const MultiVector<T>&);
 TAMIS_FOR_EACH_SCALAR(TAMIS_INSTANTIATE_VECTOR)
 
 }  // namespace tamis

@@ -1,8 +1,4 @@
-// Matrix Market files: plain, compressed, or inside a SuiteSparse archive.
-//
-// A file with one sensible reading is read, and an ambiguous or damaged one is refused. The readers
-// throw IoError if the file can't be read, ParseError for its content, ArgumentError if it doesn't
-// fit the types asked for, and OutOfMemoryError if it doesn't fit the machine.
+// Matrix Market files. The readers take every format, and throw, as those of files.hpp do.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "tamis/csr.hpp"
+#include "tamis/files.hpp"
 
 namespace tamis {
 
@@ -37,12 +33,13 @@ MatrixMarketHeader read_matrix_market_header(const std::filesystem::path& path);
 /// Whether the matrix may have too many rows, columns or entries for 32-bit indices.
 bool needs_64_bit_indices(const MatrixMarketHeader& header);
 
-/// Reads on OpenMP threads. Symmetry is expanded, each row's columns rise, and repeated entries are
-/// summed in the file's order. A coordinate file's zeros stay stored; an array file's are dropped.
+/// Another name for `read_matrix`.
 template <Scalar T, Index Idx = std::int32_t>
-Csr<T, Idx> read_matrix_market(const std::filesystem::path& path);
+Csr<T, Idx> read_matrix_market(const std::filesystem::path& path) {
+  return read_matrix<T, Idx>(path);
+}
 
-/// Reads a file of one column or one row, in either layout, as a dense vector.
+/// Reads a file of one column or one row as a dense vector.
 template <Scalar T>
 std::vector<T> read_matrix_market_vector(const std::filesystem::path& path);
 
@@ -52,7 +49,8 @@ template <Scalar T>
 std::optional<std::vector<T>> read_matrix_market_rhs(const std::filesystem::path& path);
 
 /// Writes general coordinate form, row by row, with the fewest digits that read back exactly. The
-/// file appears whole or not at all. Throws ArgumentError for malformed arrays, and IoError.
+/// file appears whole or not at all, and is compressed if its name ends in .gz. Throws IoError, and
+/// ArgumentError for malformed arrays or a name that promises another format, such as .xz or .npz.
 template <Scalar T, Index Idx>
 void write_matrix_market(const std::filesystem::path& path, CsrView<T, Idx> matrix);
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
+#include <vector>
 
 #include "tamis/where.hpp"
 
@@ -27,6 +29,22 @@ struct MultiVectorView {
     if (order == Order::row_major) return 1;
     return leading_dimension != 0 ? leading_dimension : length;
   }
+};
+
+/// Vectors on the host, one after another.
+template <class T>
+struct MultiVector {
+  std::int64_t length = 0;
+  std::int64_t vectors = 0;
+  std::vector<T> elements{};
+
+  std::span<T> column(std::int64_t v) { return std::span(elements).subspan(v * length, length); }
+  std::span<const T> column(std::int64_t v) const {
+    return std::span(elements).subspan(v * length, length);
+  }
+  MultiVectorView<T, Cpu> view() { return {elements, length, vectors}; }
+  MultiVectorView<const T, Cpu> view() const { return {elements, length, vectors}; }
+  bool operator==(const MultiVector&) const = default;
 };
 
 }  // namespace tamis

@@ -6,6 +6,7 @@
 #include "tamis/csr.hpp"
 #include "tamis/device.hpp"
 #include "tamis/error.hpp"
+#include "tamis/files.hpp"
 #include "tamis/formats.hpp"
 #include "tamis/generators.hpp"
 #include "tamis/histogram.hpp"

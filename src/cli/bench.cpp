@@ -28,9 +28,10 @@ void sort_out_kernel_words(BenchArguments& arguments) {
   const auto all = bench::select_kernels(std::vector<std::string>{"*"});
   for (const std::string& word : words) {
     const bool is_kernel = std::ranges::find(all, word, &bench::KernelName::name) != all.end();
-    const bool is_matrix = word.find_first_of("./:") != word.npos || std::filesystem::exists(word);
+    const bool is_matrix =
+        word == "-" || word.find_first_of("./:") != word.npos || std::filesystem::exists(word);
     if (is_matrix && !is_kernel && &word != words.data()) {
-      arguments.matrices.push_back(word);
+      arguments.matrices.push_back(word == "-" ? "/dev/stdin" : word);
       continue;
     }
     std::string spaced = word;
@@ -182,6 +183,7 @@ void benchmark(BenchArguments arguments) {
     throw UsageError("--time-limit must be from 0 to 1e9 seconds");
   }
   leave_standard_output_to(arguments.output);
+  as_usage([&] { detail::require_name_fits(arguments.output, {".jsonl"}); });
   sort_out_kernel_words(arguments);
   bench::PassedOver passed_over;
   const auto kernels = as_usage([&] { return choose_kernels(arguments); });

@@ -11,13 +11,14 @@ void convert(const ConvertArguments& arguments) {
   const bench::Case matrix = matrix_argument(arguments.matrix);
   // A matrix may be converted in place, but an archive may hold more.
   prepare_output(arguments.output,
-                 {bench::is_lone_matrix(arguments.matrix) ? "" : arguments.matrix});
-  bench::with_matrix<double>(matrix, bench::types_of(matrix), [&](const auto& csr) {
+                 {detail::is_matrix_name(arguments.matrix) ? "" : arguments.matrix});
+  const auto write = [&](const auto& csr) {
     write_matrix_market(arguments.output, csr);
     print_wrote(arguments.output,
                 fmt::format("{} x {}, {}", bench::grouped(csr.rows), bench::grouped(csr.cols),
                             bench::counted(csr.nnz(), "entry", "entries")));
-  });
+  };
+  std::visit(write, bench::OpenMatrix(matrix).load_any<double>());
 }
 
 }  // namespace tamis::cli

@@ -7,7 +7,9 @@
 #include <algorithm>
 #include <climits>
 #include <cmath>
+#include <memory>
 #include <string_view>
+#include <utility>
 
 #include "src/cli/commands.hpp"
 
@@ -17,8 +19,13 @@ inline constexpr int failure = 1;
 inline constexpr int wrong_usage = 2;
 
 inline constexpr const char* matrix_help =
-    "A .mtx file (plain, compressed or in a SuiteSparse .tar.gz), or a spec such as "
-    "gen:stencil7:200";
+    "A .mtx or SciPy .npz file, plain or packed, or a spec such as gen:stencil7:200";
+
+/// An option that names files to read, where `-` is standard input.
+CLI::Option* add_input(CLI::App& command, const std::string& name, auto& files,
+                       const std::string& help) {
+  return command.add_option(name, files, help)->type_name("INPUT");
+}
 
 inline void add_hardware(CLI::App& command, Hardware& hardware) {
   command.add_option("--device", hardware.device, "Where to run; auto is the GPU if there is one")
@@ -31,9 +38,10 @@ inline void add_hardware(CLI::App& command, Hardware& hardware) {
 inline void add_solve(CLI::App& app, SolveArguments& arguments,
                       void (*run)(const SolveArguments&)) {
   CLI::App& command = *app.add_subcommand("solve", "Solve A x = b");
-  command.add_option("MATRIX", arguments.matrix, matrix_help)->required();
-  command.add_option("--rhs", arguments.rhs,
-                     "b, as a Matrix Market array (default: the archive's, or else A times ones)");
+  add_input(command, "MATRIX", arguments.matrix, matrix_help)->required();
+  add_input(
+      command, "--rhs", arguments.rhs,
+      "b, as Matrix Market or a list of numbers (default: the archive's, or else A times ones)");
   command.add_option("--method", arguments.method, "Default: one that suits the matrix")
       ->check(CLI::IsMember({"cg", "bicgstab", "gmres"}));
   command
@@ -61,10 +69,19 @@ inline void add_solve(CLI::App& app, SolveArguments& arguments,
   });
 }
 
-/// CLI11 would read 011 as octal, and `-o -` and `-o --json` as files of those names.
+/// CLI11 would read 011 as octal, and `-` and `-o --json` as files of those names.
 inline void read_words_as_meant(CLI::App& command) {
+  const auto reader = std::make_shared<const CLI::Option*>();
   for (CLI::Option* option : command.get_options()) {
-    if (option->get_type_name().find("INT") != std::string::npos) {
+    if (option->get_type_name() == "INPUT") {
+      option->transform([reader, option](const std::string& word) -> std::string {
+        if (word != "-" && word != "/dev/stdin") return word;
+        if (const CLI::Option* other = std::exchange(*reader, option)) {
+          throw CLI::ValidationError("standard input is already taken by " + other->get_name());
+        }
+        return "/dev/stdin";
+      });
+    } else if (option->get_type_name().find("INT") != std::string::npos) {
       option->transform([](const std::string& word) {
         if (word.starts_with("0x")) return word;
         return word.substr(std::min(word.find_first_not_of('0'), word.size() - 1));

@@ -167,11 +167,12 @@ std::string as_json(const Facts& facts) {
 void info(const InfoArguments& arguments) {
   const bench::Case matrix = matrix_argument(arguments.matrix);
   const auto why = why_cpu(arguments.hardware);
-  bench::with_matrix<double>(matrix, bench::types_of(matrix), [&](const auto& csr) {
+  const auto describe = [&](const auto& csr) {
     const Facts facts = gather(matrix.name, csr.view(),
                                make_plan(csr.view(), why, Cpu{arguments.hardware.threads}));
     print(arguments.json ? as_json(facts) : as_text(facts));
-  });
+  };
+  std::visit(describe, bench::OpenMatrix(matrix).load_any<double>());
 }
 
 }  // namespace tamis::cli

@@ -86,7 +86,10 @@ void lzss(const LzssArguments& arguments) {
     throw UsageError("--block-bytes is for compress; a container has its own");
   }
   const auto why = why_cpu(arguments.hardware);
-  prepare_output(arguments.output, {});
+  // What is decompressed may be of any format.
+  std::optional<detail::OutputFormat> format;
+  if (arguments.direction == "compress") format = {".lzss"};
+  prepare_output(arguments.output, {}, format);
   const Bytes input = detail::read_file(arguments.input);
   detail::OutputFile file(arguments.output, detail::OutputFile::Gzip::never);
   const Result result = convert_bytes(input, arguments, why);

@@ -10,7 +10,7 @@ namespace {
 
 void add_info(CLI::App& app, InfoArguments& arguments) {
   CLI::App& command = *app.add_subcommand("info", "Describe a matrix, and the plan made for it");
-  command.add_option("MATRIX", arguments.matrix, matrix_help)->required();
+  add_input(command, "MATRIX", arguments.matrix, matrix_help)->required();
   command.add_flag("--json", arguments.json, "Write JSON");
   add_hardware(command, arguments.hardware);
   command.callback([&] { info(arguments); });
@@ -18,7 +18,7 @@ void add_info(CLI::App& app, InfoArguments& arguments) {
 
 void add_convert(CLI::App& app, ConvertArguments& arguments) {
   CLI::App& command = *app.add_subcommand("convert", "Write a matrix in general coordinate form");
-  command.add_option("MATRIX", arguments.matrix, matrix_help)->required();
+  add_input(command, "MATRIX", arguments.matrix, matrix_help)->required();
   command.add_option("-o,--out", arguments.output, "The .mtx file to write")->required();
   // Taken so that a script can pass the same --device to every command; converting needs none.
   command.add_option("--device")->check(CLI::IsMember({"auto", "cpu", "gpu"}))->group("");
@@ -27,8 +27,10 @@ void add_convert(CLI::App& app, ConvertArguments& arguments) {
 
 void add_multiply(CLI::App& app, MultiplyArguments& arguments) {
   CLI::App& command = *app.add_subcommand("multiply", "Compute y = A x");
-  command.add_option("MATRIX", arguments.matrix, matrix_help)->required();
-  command.add_option("--x", arguments.x, "x, as a Matrix Market array")->required();
+  add_input(command, "MATRIX", arguments.matrix, matrix_help)->required();
+  add_input(command, "--x", arguments.x,
+            "x, as Matrix Market or a list of numbers; a vector a column")
+      ->required();
   command.add_option("-o,--out", arguments.output, "The .mtx file to write y to")->required();
   command.add_option("--kernel", arguments.kernel, "A kernel's name (default: the device's plan)");
   add_hardware(command, arguments.hardware);
@@ -37,8 +39,8 @@ void add_multiply(CLI::App& app, MultiplyArguments& arguments) {
 
 void add_bench(CLI::App& app, BenchArguments& arguments) {
   CLI::App& command = *app.add_subcommand("bench", "Check, then time, every kernel");
-  command.add_option("MATRIX", arguments.matrices,
-                     std::string(matrix_help) + ", or a folder (default: the quick suite)");
+  add_input(command, "MATRIX", arguments.matrices,
+            std::string(matrix_help) + ", or a folder (default: the quick suite)");
   command.add_option("--suite", arguments.suite, "A built-in set of matrices")
       ->check(CLI::IsMember({"quick", "large"}));
   command.add_option("--values", arguments.values, "The values of generated matrices")
@@ -67,9 +69,8 @@ void add_bench(CLI::App& app, BenchArguments& arguments) {
 
 void add_report(CLI::App& app, ReportArguments& arguments) {
   CLI::App& command = *app.add_subcommand("report", "Make tables and plots of benchmark runs");
-  command
-      .add_option("RUN", arguments.runs,
-                  "Files from bench --out; others are compared with the first")
+  add_input(command, "RUN", arguments.runs,
+            "Files from bench --out; others are compared with the first")
       ->required();
   command.add_option("-o,--out", arguments.output, "The .html or .csv file to write")->required();
   command.add_option("--title", arguments.title, "The page's heading")->capture_default_str();
@@ -78,7 +79,7 @@ void add_report(CLI::App& app, ReportArguments& arguments) {
 
 void add_histogram(CLI::App& app, HistogramArguments& arguments) {
   CLI::App& command = *app.add_subcommand("histogram", "Count the values in each channel of a PNG");
-  command.add_option("IMAGE", arguments.image, "A PNG file")->required();
+  add_input(command, "IMAGE", arguments.image, "A PNG file")->required();
   command.add_flag("--json", arguments.json, "Write JSON, with every count");
   add_hardware(command, arguments.hardware);
   command.callback([&] { histogram(arguments); });
@@ -86,7 +87,7 @@ void add_histogram(CLI::App& app, HistogramArguments& arguments) {
 
 void add_median(CLI::App& app, MedianArguments& arguments) {
   CLI::App& command = *app.add_subcommand("median", "Median-filter each channel of a PNG");
-  command.add_option("IMAGE", arguments.image, "A PNG file")->required();
+  add_input(command, "IMAGE", arguments.image, "A PNG file")->required();
   command.add_option("-o,--out", arguments.output, "The PNG file to write")->required();
   command.add_option("--size", arguments.size, "The window's side: odd, up to 31")
       ->capture_default_str();
@@ -102,7 +103,7 @@ void add_lzss(CLI::App& app, LzssArguments& arguments) {
   command.add_option("DIRECTION", arguments.direction)
       ->check(CLI::IsMember({"compress", "decompress"}))
       ->required();
-  command.add_option("IN", arguments.input, "The file to read")->required();
+  add_input(command, "IN", arguments.input, "The file to read")->required();
   command.add_option("-o,--out", arguments.output, "The file to write")->required();
   auto* raw =
       command.add_flag("--raw", arguments.raw, "One bare classic stream, with no container");

@@ -42,7 +42,7 @@ void median(const MedianArguments& arguments) {
   // Filtering nothing checks the size, before any file is read.
   as_usage([&] { median_filter({}, HostPitchedView<std::uint8_t>{}, options, Cpu{}); });
   const auto why = why_cpu(arguments.hardware);
-  prepare_output(arguments.output, {});
+  prepare_output(arguments.output, {}, detail::OutputFormat{".png"});
   png::Image image = png::read(arguments.image);
   std::visit(
       [&](auto& planes) {

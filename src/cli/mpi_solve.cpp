@@ -2,6 +2,7 @@
 #include <sys/resource.h>
 
 #include <thread>
+#include <utility>
 
 #include "src/cli/choices.hpp"
 #include "src/cli/output.hpp"
@@ -17,6 +18,8 @@ namespace {
 
 using mpi::all_or_none;
 using mpi::detail::Communicator;
+using mpi::detail::open_on_all_ranks;
+using SharedFile = std::optional<detail::InputFile>;
 
 /// The node's cores are shared among its ranks, unless the launcher gave each fewer.
 int default_threads(const Communicator& world) {
@@ -83,16 +86,15 @@ std::vector<Figure> figures_of(const Communicator& world, mpi::Traffic traffic,
 }
 
 template <Scalar T>
-Csr<T, std::int64_t> load_own_rows(const Communicator& world, const bench::Case& matrix) {
-  if (const auto* spec = std::get_if<GeneratorSpec>(&matrix.source))
-    return mpi::generate<T>(world, *spec);
-  return mpi::read_matrix_market<T>(world, std::get<std::filesystem::path>(matrix.source));
+Csr<T, std::int64_t> load_own_rows(const Communicator& world, const bench::Case& matrix,
+                                   const SharedFile& file) {
+  if (file) return mpi::detail::read_own_rows<T>(world, *file);
+  return mpi::generate<T>(world, std::get<GeneratorSpec>(matrix.source));
 }
 
 template <Scalar T, class Where>
-void solve_on(const Communicator& world, Where where, const bench::Case& source, RightHandSide rhs,
-              const SolveArguments& arguments, SolveReport& report) {
-  const Csr<T, std::int64_t> own = load_own_rows<T>(world, source);
+void solve_on(const Communicator& world, Where where, const Csr<T, std::int64_t>& own,
+              RightHandSide rhs, const SolveArguments& arguments, SolveReport& report) {
   const mpi::DistributedMatrix matrix(world, own, where);
   const mpi::Share rows = matrix.rows();
   std::unique_ptr<Operands<T, Where>> operands;
@@ -136,21 +138,27 @@ void solve_on_ranks(const SolveArguments& arguments) {
   omp_set_num_threads(arguments.hardware.threads > 0 ? arguments.hardware.threads : threads);
   const auto why = why_ranks_use_cpus(world, arguments.hardware);
 
+  all_or_none(world, [&] {
+    if (world.rank() == 0) prepare_output(arguments.output, {arguments.matrix, arguments.rhs});
+  });
+  SharedFile matrix_file;
+  SharedFile rhs_file;
+  if (!is_generator_spec(arguments.matrix))
+    matrix_file = open_on_all_ranks(world, arguments.matrix);
+  if (!arguments.rhs.empty()) rhs_file = open_on_all_ranks(world, arguments.rhs);
   RightHandSide rhs;
   bool complex = false;
   all_or_none(world, [&] {
-    for (const std::string& input : {arguments.matrix, arguments.rhs}) {
-      mpi::detail::require_shared_file(input);
-    }
-    if (world.rank() == 0) prepare_output(arguments.output, {arguments.matrix, arguments.rhs});
-    rhs = find_rhs(arguments, matrix);
-    complex = bench::types_of(matrix).complex || rhs.is_complex();
+    const auto open = matrix_file ? bench::OpenMatrix(*matrix_file) : bench::OpenMatrix(matrix);
+    rhs = find_rhs(std::exchange(rhs_file, {}), open);
+    complex = open.is_complex() || rhs.is_complex();
   });
   complex = std::ranges::max(world.gather(complex)) != 0;
   SolveReport report{{}, rhs.source, why};
   const auto solve_as = [&]<Scalar T>(T) {
-    why ? solve_on<T>(world, Cpu{}, matrix, std::move(rhs), arguments, report)
-        : solve_on<T>(world, Gpu{}, matrix, std::move(rhs), arguments, report);
+    const auto own = load_own_rows<T>(world, matrix, std::exchange(matrix_file, {}));
+    why ? solve_on<T>(world, Cpu{}, own, std::move(rhs), arguments, report)
+        : solve_on<T>(world, Gpu{}, own, std::move(rhs), arguments, report);
   };
   complex ? solve_as(std::complex<double>{}) : solve_as(0.0);
   all_or_none(world, [&] {

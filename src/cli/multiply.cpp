@@ -39,23 +39,30 @@ Choice choose_kernel(const MultiplyArguments& arguments) {
 }
 
 template <Scalar T, Index I>
-std::vector<T> product(const Csr<T, I>& matrix, const std::vector<T>& x, const std::string& name,
+MultiVector<T> product(const Csr<T, I>& matrix, const MultiVector<T>& x, const std::string& name,
                        Cpu cpu) {
   const auto kernels = bench::all_kernels<T, I>();
   const auto entry = std::ranges::find(kernels, name, &KernelEntry<T, I>::name);
   if (entry == kernels.end()) throw ArgumentError("this build has no kernel " + name);
+  detail::require_host_memory(static_cast<double>(matrix.rows) * x.vectors * sizeof(T), "y");
+  MultiVector<T> y{matrix.rows, x.vectors, detail::host_array<T>(matrix.rows * x.vectors)};
+  if (y.elements.empty()) return y;
   if (!entry->runs_on_gpu()) {
-    auto y = detail::host_array<T>(matrix.rows);
-    entry->make(matrix.view(), cpu)->apply(T{1}, x, T{0}, y);
+    const auto kernel = entry->make(matrix.view(), cpu);
+    for (std::int64_t v = 0; v < x.vectors; ++v)
+      kernel->apply(T{1}, x.column(v), T{0}, y.column(v));
     return y;
   }
   const OwnedStream stream;
   const Gpu gpu{stream};
   const auto kernel = entry->make(matrix.view(), gpu);
-  const DeviceBuffer<T> device_x = to_device(x, gpu);
-  DeviceBuffer<T> y(matrix.rows, gpu);
-  kernel->apply(T{1}, device_x, T{0}, y);
-  return to_host(y, stream);
+  DeviceBuffer<T> device_y(matrix.rows, gpu);
+  for (std::int64_t v = 0; v < x.vectors; ++v) {
+    const DeviceBuffer<T> device_x = to_device(x.column(v), gpu);
+    kernel->apply(T{1}, device_x, T{0}, device_y);
+    std::ranges::copy(to_host(device_y, stream), y.column(v).begin());
+  }
+  return y;
 }
 
 }  // namespace
@@ -64,22 +71,20 @@ void multiply(const MultiplyArguments& arguments) {
   const bench::Case matrix = matrix_argument(arguments.matrix);
   const Choice choice = choose_kernel(arguments);
   prepare_output(arguments.output, {arguments.matrix});
-  bench::Types types = bench::types_of(matrix);
-  if (bench::types_of({"x", std::filesystem::path(arguments.x)}).complex) types.complex = true;
+  bench::OpenMatrix open(matrix);
+  AnyMultiVector<double> x = read_any_vectors<double>(arguments.x, open.cols());
+  const bool complex = !std::holds_alternative<MultiVector<double>>(x);
 
-  bench::with_matrix<double>(matrix, types, [&]<Scalar T, Index I>(const Csr<T, I>& csr) {
-    const auto x = read_matrix_market_vector<T>(arguments.x);
-    if (std::ssize(x) != csr.cols) {
-      throw ArgumentError(fmt::format("{} has {}, but the matrix has {}", arguments.x,
-                                      bench::counted(std::ssize(x), "element", "elements"),
-                                      bench::counted(csr.cols, "column", "columns")));
-    }
-    write_matrix_market_vector(arguments.output,
-                               product(csr, x, choice.kernel, Cpu{arguments.hardware.threads}));
-    print_wrote(arguments.output, fmt::format("{}, from kernel {} on {}",
+  const auto write_product = [&]<Scalar T, Index I>(const Csr<T, I>& csr) {
+    const MultiVector<T> y =
+        product(csr, vectors_as<T>(std::move(x)), choice.kernel, Cpu{arguments.hardware.threads});
+    write_vectors(arguments.output, y);
+    const std::string columns = y.vectors == 1 ? "" : bench::grouped(y.vectors) + " columns of ";
+    print_wrote(arguments.output, fmt::format("{}{}, from kernel {} on {}", columns,
                                               bench::counted(csr.rows, "element", "elements"),
                                               choice.kernel, choice.place));
-  });
+  };
+  std::visit(write_product, open.load_any<double>(complex));
 }
 
 }  // namespace tamis::cli

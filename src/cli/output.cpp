@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "formats/output_file.hpp"
-#include "src/cli/commands.hpp"
+#include "src/cli/choices.hpp"
 #include "src/cli/console.hpp"
 
 namespace tamis::cli {
@@ -21,7 +21,8 @@ void leave_standard_output_to(const std::string& output) {
   }
 }
 
-void prepare_output(const std::string& output, const std::vector<std::string>& keep) {
+void prepare_output(const std::string& output, const std::vector<std::string>& keep,
+                    std::optional<detail::OutputFormat> format) {
   std::error_code ignored;
   leave_standard_output_to(output);
   // A pipe's reader would take a trial for the whole file.
@@ -31,6 +32,7 @@ void prepare_output(const std::string& output, const std::vector<std::string>& k
       throw UsageError(fmt::format("the output would overwrite the input {}", input));
     }
   }
+  if (format) as_usage([&] { detail::require_name_fits(output, *format); });
   const detail::OutputFile trial(output);
 }
 

@@ -1,7 +1,6 @@
 #include "bench/report/report.hpp"
 
 #include <fmt/format.h>
-#include <strings.h>
 
 #include <algorithm>
 
@@ -17,13 +16,10 @@ namespace {
 namespace fs = std::filesystem;
 
 bool wants_csv(const ReportArguments& arguments) {
-  const auto ends_in = [&](const char* extension) {
-    return strcasecmp(fs::path(arguments.output).extension().c_str(), extension) == 0;
-  };
-  if (!ends_in(".csv") && !ends_in(".html") && !ends_in(".htm")) {
+  if (!detail::has_extension(arguments.output, {".csv", ".html", ".htm"})) {
     throw UsageError(fmt::format("--out must end in .html or .csv, unlike {}", arguments.output));
   }
-  return ends_in(".csv");
+  return detail::has_extension(arguments.output, {".csv"});
 }
 
 /// A run takes its file's stem for a name, or the path if two files share one.
@@ -49,7 +45,7 @@ std::vector<bench::Run> read_runs(const std::vector<std::string>& files) {
 }  // namespace
 
 void report(const ReportArguments& arguments) {
-  prepare_output(arguments.output, arguments.runs);
+  prepare_output(arguments.output, arguments.runs, std::nullopt);
   const bool csv = wants_csv(arguments);
   const std::vector<bench::Run> runs = read_runs(arguments.runs);
   detail::OutputFile file(arguments.output);

@@ -35,15 +35,17 @@ void solve(const SolveArguments& arguments) {
   const auto why = why_cpu(arguments.hardware);
   prepare_output(arguments.output, {arguments.matrix, arguments.rhs});
   show_progress("reading " + matrix.name);
-  bench::Types types = bench::types_of(matrix);
-  const RightHandSide rhs = find_rhs(arguments, matrix);
-  types.complex = types.complex || rhs.is_complex();
+  bench::OpenMatrix open(matrix);
+  std::optional<detail::InputFile> rhs_file;
+  if (!arguments.rhs.empty()) rhs_file.emplace(arguments.rhs);
+  const RightHandSide rhs = find_rhs(rhs_file, open);
 
   SolveReport report{{}, rhs.source, why};
-  bench::with_matrix<double>(matrix, types, [&](const auto& csr) {
+  const auto solve_csr = [&](const auto& csr) {
     report.attempt = why ? solve_on(Cpu{arguments.hardware.threads}, csr, rhs, arguments)
                          : solve_on(Gpu{}, csr, rhs, arguments);
-  });
+  };
+  std::visit(solve_csr, open.load_any<double>(rhs.is_complex()));
   report.print(arguments.json);
   report.require_convergence();
 }

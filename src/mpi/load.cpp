@@ -8,11 +8,12 @@
 #include <numeric>
 
 #include "formats/generators/pattern.hpp"
-#include "formats/row_blocks.hpp"
+#include "formats/host_memory.hpp"
+#include "formats/read/matrix_file.hpp"
+#include "formats/read_file.hpp"
 #include "kernels/common/host_device.hpp"
 #include "src/mpi/borders.hpp"
 #include "src/runtime/instantiate.hpp"
-#include "tamis/matrix_market.hpp"
 #include "tamis/mpi.hpp"
 
 namespace tamis::mpi {
@@ -23,6 +24,7 @@ using detail::check;
 using detail::Communicator;
 using tamis::detail::ceil_div;
 using tamis::detail::EntryCounter;
+using tamis::detail::InputFile;
 using tamis::detail::RowRange;
 
 // `count` tells its counter of this rank's part of the entries.
@@ -48,19 +50,17 @@ RowRange balanced_rows(const Communicator& comm, std::int64_t rows,
   return {first_row(comm.rank()), first_row(comm.rank() + 1)};
 }
 
-RowRange balanced_rows(const Communicator& comm, const std::filesystem::path& path) {
-  std::int64_t rows = 0;
-  all_or_none(comm, [&] {
-    detail::require_shared_file(path);
-    rows = read_matrix_market_header(path).rows;
-  });
+RowRange balanced_rows(const Communicator& comm, const InputFile& file) {
+  std::unique_ptr<tamis::detail::MatrixFile> matrix;
+  all_or_none(comm, [&] { matrix = open_matrix(open_contents(file)); });
+  const std::int64_t rows = matrix->header.rows;
   const std::vector<std::int64_t> seen = comm.gather(rows);
   all_or_none(comm, [&] {
     if (rows == seen.front()) return;
-    throw IoError(fmt::format("{} is not the file that rank 0 has by that name", path.string()));
+    throw IoError(fmt::format("{} is not the file that rank 0 has by that name", file.name()));
   });
   return balanced_rows(comm, rows, [&](const EntryCounter& count) {
-    if (comm.rank() == 0) tamis::detail::count_file_entries(path, count);
+    if (comm.rank() == 0) count_entries(*matrix, count);
   });
 }
 
@@ -77,18 +77,47 @@ RowRange balanced_rows(const Communicator& comm, const GeneratorSpec& spec) {
 
 }  // namespace
 
-void detail::require_shared_file(const std::filesystem::path& path) {
-  if (std::error_code ignored; std::filesystem::is_other(path, ignored)) {
-    throw IoError(fmt::format("{} is no regular file, and every rank must read it", path.string()));
+InputFile detail::open_on_all_ranks(const Communicator& comm, const std::filesystem::path& path) {
+  // A launcher gives its standard input to rank 0 alone, whatever that is.
+  std::error_code ignored;
+  if (comm.gather(path == "/dev/stdin" || std::filesystem::is_other(path, ignored)).front() == 0) {
+    std::optional<InputFile> file;
+    all_or_none(comm, [&] { file.emplace(path); });
+    return file.value();
   }
+  std::vector<std::uint8_t> bytes;
+  all_or_none(comm, [&] {
+    if (comm.rank() == 0) bytes = tamis::detail::read_file(path);
+  });
+  const std::int64_t size = comm.gather(std::ssize(bytes)).front();
+  const double copies = Communicator::of_node(comm).size();
+  all_or_none(comm, [&] {
+    tamis::detail::require_host_memory(copies * size,
+                                       "a copy of " + path.string() + " on each rank");
+  });
+  all_or_none(comm, [&] { bytes.resize(size); });
+  constexpr std::int64_t piece = 1 << 30;
+  for (std::int64_t first = 0; first < size; first += piece) {
+    check(MPI_Bcast(&bytes[first], static_cast<int>(std::min(piece, size - first)), MPI_BYTE, 0,
+                    comm));
+  }
+  return {path.string(), std::move(bytes)};
+}
+
+template <Scalar T>
+Csr<T, std::int64_t> detail::read_own_rows(const Communicator& comm, const InputFile& file) {
+  const RowRange rows = balanced_rows(comm, file);
+  Csr<T, std::int64_t> own;
+  all_or_none(comm, [&] {
+    own = tamis::detail::read_rows<T, std::int64_t>(*open_matrix(open_contents(file)), rows);
+  });
+  return own;
 }
 
 template <Scalar T>
 Csr<T, std::int64_t> read_matrix_market(MPI_Comm comm, const std::filesystem::path& path) {
-  const RowRange rows = balanced_rows(Communicator(comm), path);
-  Csr<T, std::int64_t> own;
-  all_or_none(comm, [&] { own = tamis::detail::read_rows<T, std::int64_t>(path, rows); });
-  return own;
+  const Communicator own(comm);
+  return detail::read_own_rows<T>(own, detail::open_on_all_ranks(own, path));
 }
 
 template <Scalar T>
@@ -99,8 +128,9 @@ Csr<T, std::int64_t> generate(MPI_Comm comm, const GeneratorSpec& spec) {
   return own;
 }
 
-#define TAMIS_INSTANTIATE(T)                                                                \
-  template Csr<T, std::int64_t> read_matrix_market(MPI_Comm, const std::filesystem::path&); \
+#define TAMIS_INSTANTIATE(T)                                                                  \
+  template Csr<T, std::int64_t> read_matrix_market(MPI_Comm, const std::filesystem::path&);   \
+  template Csr<T, std::int64_t> detail::read_own_rows(const Communicator&, const InputFile&); \
   template Csr<T, std::int64_t> generate(MPI_Comm, const GeneratorSpec&);
 TAMIS_FOR_EACH_SCALAR(TAMIS_INSTANTIATE)
 

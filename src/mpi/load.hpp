@@ -1,11 +1,20 @@
-// What ranks ask of a file that each of them reads.
+// Reading one file on all ranks. These calls are collective, and throw on all ranks.
 #pragma once
 
 #include <filesystem>
 
+#include "formats/input/input_file.hpp"
+#include "src/mpi/communicator.hpp"
+#include "tamis/csr.hpp"
+
 namespace tamis::mpi::detail {
 
-/// Throws IoError for a pipe or a device, which only one rank could read.
-void require_shared_file(const std::filesystem::path& path);
+/// A pipe is rank 0's, and every rank gets a copy of its bytes.
+tamis::detail::InputFile open_on_all_ranks(const Communicator& comm,
+                                           const std::filesystem::path& path);
+
+/// As `mpi::read_matrix_market`, from such a file.
+template <Scalar T>
+Csr<T, std::int64_t> read_own_rows(const Communicator& comm, const tamis::detail::InputFile& file);
 
 }  // namespace tamis::mpi::detail

@@ -9,7 +9,7 @@
 #include <map>
 #include <random>
 
-#include "formats/matrix_market/input.hpp"
+#include "formats/input/chunk_reader.hpp"
 #include "tamis/generators.hpp"
 #include "tamis/statistics.hpp"
 #include "tests/formats/support.hpp"
@@ -119,7 +119,7 @@ TEST_F(MatrixMarket, RefusedCasesNameTheirLineAndCause) {
       {"symmetric_not_square", "not square"},
       {"too_few_entries", "after 3 of 5"},
       {"too_many_entries", "more entries than the 2"},
-      {"utf16", "'\\xff\\xfe"},
+      {"utf16", "UTF-16"},
       {"value_missing", "no value"},
       {"value_na", "'NA' is not a number"},
       {"value_overflow", "too large for double"},
@@ -173,6 +173,38 @@ TEST_F(MatrixMarket, NumbersInRareSpellings) {
   EXPECT_TRUE(refuses<ParseError>([&] { value_of("1" + std::string(400, '0')); }, "too large"));
   EXPECT_TRUE(refused(banner() + "2 2 1\n1.00000000000000000001 1 1", "not a whole number"));
   EXPECT_TRUE(refused(banner() + "2 2 1\n18446744073709551617 1 1", "too large"));
+}
+
+TEST_F(MatrixMarket, IndicesThatMayBeRoundedAreRefused) {
+  EXPECT_TRUE(refused(content_of(file_case("rounded_index.mtx")), ":3: row '1.23457e+06' lacks"));
+  const std::string wide = banner("coordinate pattern general") + "1 20000000 2\n1 7\n1 ";
+  for (const std::string word : {"1e+06", "1.2e+06", "1.2346e+05", "1.234568e+07"}) {
+    EXPECT_TRUE(refused(wide + word, ":4: column '" + word + "' lacks its last digits"));
+  }
+  EXPECT_TRUE(refused(banner() + "1.23457e+06 1 0\n", ":2: row count '1.23457e+06' lacks"));
+
+  const auto last_column = [&](const std::string& content) {
+    return read_matrix<double>(file_with(content)).columns.back() + 1;
+  };
+  EXPECT_EQ(last_column(wide + "1e+05"), 100'000);
+  EXPECT_EQ(last_column(wide + "1.234570000000e+06"), 1'234'570);
+  EXPECT_EQ(last_column(wide + "1.000000e+06"), 1'000'000);
+  // No other index could round to the first. Beside the second is one that %g can't write.
+  EXPECT_EQ(last_column(banner() + "1 1e+06 1\n1 1e+06 5\n"), 1'000'000);
+  std::string from_r = banner("coordinate pattern general") + "1 3e+06 50002\n1 2e+06\n";
+  for (int k = 0; k < 50'000; ++k) from_r += "1 1\n";
+  EXPECT_EQ(last_column(from_r + "1 1999999\n"), 2'000'000);
+  EXPECT_TRUE(refused(from_r + "1 999999\n", ":3: column '2e+06'"));
+}
+
+TEST_F(MatrixMarket, OtherFormatsAndEncodingsAreNamed) {
+  EXPECT_TRUE(
+      refused(content_of(file_case("harwell_boeing.rsa")), "in Matrix Market and in SciPy's .npz"));
+  EXPECT_TRUE(refused(content_of(file_case("appended_rhs.mtx")),
+                      ":11: there are more lines than the 7 entries"));
+  const std::string utf16 = content_of(file_case("utf16.mtx"));
+  // With its mark, without it, and in the other byte order.
+  for (const int start : {0, 2, 3}) EXPECT_TRUE(refused(utf16.substr(start), "UTF-16"));
 }
 
 TEST_F(MatrixMarket, FloatsAreRoundedOnceAndNeverToInfinity) {

@@ -1,6 +1,4 @@
 // What lies between the text and the disk: compression, archives, and replacing a file safely.
-#include <archive.h>
-#include <archive_entry.h>
 #include <sys/resource.h>
 
 #include <csignal>
@@ -9,38 +7,13 @@
 
 #include "tamis/generators.hpp"
 #include "tamis/matrix_market.hpp"
+#include "tests/formats/pack.hpp"
 #include "tests/formats/support.hpp"
 
 namespace tamis::test {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct Member {
-  std::string name;
-  std::string content;
-};
-
-std::string pack(int format, int filter, const std::vector<Member>& members) {
-  std::string bytes(1 << 20, '\0');
-  std::size_t used = 0;
-  archive* writer = archive_write_new();
-  archive_write_set_format(writer, format);
-  archive_write_add_filter(writer, filter);
-  archive_write_set_bytes_in_last_block(writer, 1);
-  archive_write_open_memory(writer, bytes.data(), bytes.size(), &used);
-  for (const auto& [name, content] : members) {
-    archive_entry* entry = archive_entry_new();
-    archive_entry_set_pathname(entry, name.c_str());
-    archive_entry_set_filetype(entry, AE_IFREG);
-    archive_entry_set_size(entry, std::ssize(content));
-    archive_write_header(writer, entry);
-    archive_write_data(writer, content.data(), content.size());
-    archive_entry_free(entry);
-  }
-  archive_write_free(writer);
-  return bytes.substr(0, used);
-}
 
 class PackedFiles : public FolderTest {
  protected:
@@ -82,7 +55,77 @@ TEST_F(PackedFiles, AnArchiveGivesItsMainOrItsOnlyMatrix) {
       pack(ARCHIVE_FORMAT_ZIP, ARCHIVE_FILTER_NONE, {{"m.mtx", text}, {"readme", "hello"}})));
   EXPECT_TRUE(refuses<ParseError>([&] { gives_matrix(tar({{"m/m.rb", text}})); }, "no .mtx file"));
   EXPECT_TRUE(refuses<ParseError>([&] { gives_matrix(tar({{"a.mtx", text}, {"b.mtx", text}})); },
-                                  "2 .mtx files"));
+                                  "several matrices ('a.mtx', 'b.mtx')"));
+}
+
+TEST_F(PackedFiles, AMemberMayBeCompressedAndHaveAnyName) {
+  const auto zip = [](const std::vector<Member>& members) {
+    return pack(ARCHIVE_FORMAT_ZIP, ARCHIVE_FILTER_NONE, members);
+  };
+  std::string gzipped = pack(ARCHIVE_FORMAT_RAW, ARCHIVE_FILTER_GZIP, {{"a", text}});
+  EXPECT_TRUE(gives_matrix(zip({{"a.mtx.gz", gzipped}})));
+  EXPECT_TRUE(gives_matrix(
+      zip({{"m/m.MTX.XZ", pack(ARCHIVE_FORMAT_RAW, ARCHIVE_FILTER_XZ, {{"a", text}})}})));
+  gzipped[gzipped.size() - 6] ^= 1;
+  EXPECT_TRUE(refuses<ParseError>([&] { gives_matrix(zip({{"a.mtx.gz", gzipped}})); }, "checksum"));
+
+  const Csr<double> zipped{3, 3, {0, 2, 3, 5}, {0, 1, 1, 0, 2}, {4.5, -1.25, 3.5, 1250.5, 2.75}};
+  EXPECT_TRUE(read_matrix<double>(file_case("capitals.zip")) == zipped);
+  EXPECT_TRUE(read_matrix<double>(file_case("accented_readme.zip")) == zipped);
+  // The name outside ASCII is now that of a second matrix.
+  std::string two = content_of(file_case("accented_readme.zip"));
+  two.replace(two.find(".txt"), 4, ".mtx");
+  EXPECT_TRUE(refuses<ParseError>([&] { gives_matrix(two); }, "several matrices ('a.mtx', 'Lies"));
+}
+
+TEST_F(PackedFiles, TheRightHandSideIsOnlyEverTheMatrixsOwn) {
+  for (const char* name : {"others_rhs.tgz", "two_matrices.tgz"}) {
+    const char* both = "several matrices ('p/p.mtx', 'q/q.mtx')";
+    EXPECT_TRUE(refuses<ParseError>([&] { read_matrix<double>(file_case(name)); }, both));
+    EXPECT_TRUE(
+        refuses<ParseError>([&] { read_matrix_market_rhs<double>(file_case(name)); }, both));
+  }
+  const auto rhs = [&](const std::string& b, const std::string& a) {
+    const auto path =
+        file_with(pack(ARCHIVE_FORMAT_TAR, ARCHIVE_FILTER_GZIP, {{b, vector_text}, {a, text}}));
+    EXPECT_TRUE(read_matrix<double>(path) == matrix);
+    return read_matrix_market_rhs<double>(path);
+  };
+  EXPECT_EQ(rhs("p/p_b.mtx", "p/p.mtx"), std::vector<double>{5});
+  EXPECT_EQ(rhs("./a_b.mtx", "a.mtx"), std::vector<double>{5});
+  EXPECT_EQ(rhs("q/q_b.mtx", "p/p.mtx"), std::nullopt);
+  EXPECT_EQ(rhs("old/p/p_b.mtx", "p/p.mtx"), std::nullopt);
+  EXPECT_EQ(rhs("p/p_B.mtx", "p/p.mtx"), std::nullopt);
+}
+
+TEST_F(PackedFiles, AFileMayShrinkByAnyRatio) {
+  // Six million ones, as gzip streams that follow one another.
+  std::string ones;
+  for (int k = 0; k < 100'000; ++k) ones += "1.000000000000000000e+00\n";
+  const auto gzip = [](const std::string& part) {
+    return pack(ARCHIVE_FORMAT_RAW, ARCHIVE_FILTER_GZIP, {{"a", part}});
+  };
+  const std::string piece = gzip(ones);
+  for (std::string file :
+       {gzip("%%MatrixMarket matrix array real general\n6000000 1\n"), std::string()}) {
+    for (int k = 0; k < 60; ++k) file += piece;
+    ASSERT_LT(200 * file.size(), 60 * ones.size());
+    EXPECT_TRUE(read_matrix_market_vector<double>(file_with(file)) ==
+                std::vector<double>(6'000'000, 1));
+  }
+}
+
+TEST_F(PackedFiles, AnOutputIsWhatItsNameSaysOrIsRefused) {
+  for (const char* name : {"b.mtx.xz", "b.tar.gz", "b.TGZ", "b.zip", "b.npz", "b.csv", "b.gz.gz"}) {
+    EXPECT_TRUE(refuses<ArgumentError>([&] { write_matrix_market(folder / name, matrix); },
+                                       ".mtx or .mtx.gz"))
+        << name;
+  }
+  EXPECT_EQ(files_in_folder(), 1);
+  write_matrix_market(folder / "B.MTX.GZ", matrix);
+  EXPECT_TRUE(content_of(folder / "B.MTX.GZ").starts_with("\x1f\x8b"));
+  write_matrix_market(folder / "b.txt", matrix);
+  EXPECT_EQ(content_of(folder / "b.txt"), text);
 }
 
 TEST_F(PackedFiles, DamageNeverGivesAnotherMatrix) {
@@ -111,15 +154,20 @@ TEST_F(PackedFiles, DamageNeverGivesAnotherMatrix) {
 TEST_F(PackedFiles, ASmallFileThatUnpacksWithoutEndIsRefused) {
   // Packed streams may follow one another, so this is 64 GiB of comments from a small file.
   const std::string comments = "%" + std::string((8 << 20) - 2, 'c') + "\n";
-  const std::string more = pack(ARCHIVE_FORMAT_RAW, ARCHIVE_FILTER_ZSTD, {{"a", comments}});
-  std::string endless = pack(ARCHIVE_FORMAT_RAW, ARCHIVE_FILTER_ZSTD, {{"a", text}});
-  for (int i = 0; i < 8192; ++i) endless += more;
-  endless = pack(ARCHIVE_FORMAT_RAW, ARCHIVE_FILTER_GZIP, {{"a", endless}});
-  EXPECT_TRUE(refuses<ParseError>([&] { gives_matrix(endless); }, "200 times its size"));
-
-  const std::string zip = pack(ARCHIVE_FORMAT_ZIP, ARCHIVE_FILTER_NONE,
-                               {{"filler", std::string(129 << 20, ' ')}, {"a/a.mtx", text}});
-  EXPECT_TRUE(refuses<ParseError>([&] { gives_matrix(zip); }, "200 times its size"));
+  const auto zstd = [](const std::string& part) {
+    return pack(ARCHIVE_FORMAT_RAW, ARCHIVE_FILTER_ZSTD, {{"a", part}});
+  };
+  const std::string more = zstd(comments);
+  const auto endless = [&](const std::string& start) {
+    std::string bytes = zstd(start);
+    for (int i = 0; i < 8192; ++i) bytes += more;
+    return file_with(pack(ARCHIVE_FORMAT_RAW, ARCHIVE_FILTER_GZIP, {{"a", bytes}}));
+  };
+  const std::string tar = pack(ARCHIVE_FORMAT_TAR, ARCHIVE_FILTER_NONE, {{"a/a.mtx", text}});
+  for (const std::string& start : {text, text.substr(0, text.find('\n') + 1), tar}) {
+    EXPECT_TRUE(refuses<ParseError>([&] { read_matrix<double>(endless(start)); }, "128 MiB"));
+  }
+  EXPECT_TRUE(refuses<ParseError>([&] { read_vectors<double>(endless("1\n")); }, "128 MiB"));
 }
 
 TEST_F(PackedFiles, AFailedWriteLeavesTheOldFileAndNothingElse) {

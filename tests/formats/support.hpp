@@ -47,6 +47,10 @@ inline std::string content_of(const std::filesystem::path& path) {
   return content.str();
 }
 
+inline std::filesystem::path file_case(const char* name) {
+  return std::filesystem::path(TAMIS_DATA_DIR) / "cases/files" / name;
+}
+
 /// A fixture with an empty folder.
 class FolderTest : public testing::Test {
  protected:

@@ -45,10 +45,25 @@ TEST_F(MpiCommand, SeesAsymmetryBetweenRanksAndTakesMoreRanksThanRows) {
   EXPECT_THAT(outcome.out, HasSubstr("isn't symmetric"));
 }
 
+TEST_F(MpiCommand, TakesNpzFilesListsAndPipes) {
+  std::filesystem::copy("data/cases/files", path(""));
+  write("m/m.mtx", read("three_rows.mtx"));
+  write("m/m_b.mtx", read("three_rows_two_b.mtx"));
+  ASSERT_EQ(run("tar czf m.tgz m").status, 0);
+  for (const std::string inputs :
+       {"scipy.npz --rhs - <three_rows_b.txt", "- <m.tgz", "- --rhs three_rows_b.txt <scipy.npz"}) {
+    const Outcome outcome = on_ranks(3, "tamis-mpi solve -o x.mtx " + inputs);
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_THAT(read_matrix_market_vector<double>(path("x.mtx")),
+                testing::Pointwise(testing::DoubleNear(1e-6), {1, 2, 3}))
+        << inputs;
+  }
+}
+
 TEST_F(MpiCommand, AnyFailureEndsAllRanksWithOneMessage) {
   write("bad.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 2\n1 1 4\n2 2 x\n");
   expect_one_message("bad.mtx", 1, "bad.mtx:4");
-  expect_one_message("/dev/null", 1, "no regular file");
+  expect_one_message("/dev/null", 1, "is empty");
   expect_one_message("bad.mtx -o bad.mtx", 1, "would overwrite");
   expect_one_message("gen:wide:4", 1, "square");
   expect_one_message("gen:stencil7:6 --max-iterations 1", 1, "iteration limit");

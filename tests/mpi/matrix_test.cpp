@@ -85,7 +85,8 @@ TEST(Loading, GeneratedRowsAreThoseOfTheWholeAndBalanced) {
 TEST(Loading, EverySampleFileGivesItsRowsOrItsRefusal) {
   std::vector<std::filesystem::path> files;
   for (const auto& entry : std::filesystem::recursive_directory_iterator("data")) {
-    if (entry.path().extension() == ".mtx") files.push_back(entry);
+    const auto extension = entry.path().extension();
+    if (extension == ".mtx" || extension == ".npz") files.push_back(entry);
   }
   std::ranges::sort(files);
   EXPECT_GT(files.size(), 70U);

@@ -1,4 +1,4 @@
-#include "formats/matrix_market/places.hpp"
+#include "formats/read/places.hpp"
 
 #include <fmt/format.h>
 

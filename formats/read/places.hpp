@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "formats/matrix_market/body.hpp"
+#include "formats/read/matrix_file.hpp"
 
 namespace tamis::detail {
 

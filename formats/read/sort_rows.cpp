@@ -1,4 +1,4 @@
-#include "formats/matrix_market/sort_rows.hpp"
+#include "formats/read/sort_rows.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-// From a file's entries to CSR or a vector. Entries are kept in the caller's types and with
+// From a file's entries to CSR. Entries are kept in the caller's types and with
 // symmetry unexpanded until their number is known; only then is the matrix allocated.
 #include <fmt/format.h>
 
@@ -6,28 +6,17 @@
 #include <utility>
 
 #include "formats/assemble.hpp"
-#include "formats/matrix_market/body.hpp"
-#include "formats/matrix_market/places.hpp"
-#include "formats/matrix_market/size_guard.hpp"
-#include "formats/matrix_market/sort_rows.hpp"
+#include "formats/matrix_market/file.hpp"
 #include "formats/narrow_value.hpp"
-#include "formats/row_blocks.hpp"
+#include "formats/npz/file.hpp"
+#include "formats/read/places.hpp"
+#include "formats/read/size_guard.hpp"
+#include "formats/read/sort_rows.hpp"
 #include "src/runtime/instantiate.hpp"
 
 namespace tamis {
 namespace detail {
 namespace {
-
-template <Scalar T>
-constexpr Precision precision_of =
-    std::same_as<RealOf<T>, float> ? Precision::single : Precision::full;
-
-void require_field_fits(const OpenFile& file, bool complex) {
-  if (file.header.is_complex() && !complex) {
-    throw ArgumentError(
-        fmt::format("{} is complex; use a std::complex value type to read it", file.name));
-  }
-}
 
 [[noreturn]] void refuse_sum(const std::string& file, std::int64_t row, std::int64_t column) {
   throw ParseError(
@@ -103,14 +92,17 @@ std::int64_t keep_for(RowRange rows, std::vector<FileEntry>& entries, Symmetry s
 /// Appends each chunk's places to `places`, and returns `rows` with their entries in the file's
 /// order.
 template <Scalar T, Index I>
-Csr<T, I> read_unsorted(OpenFile& file, RowRange rows, std::vector<Places<I>>& places) {
+Csr<T, I> read_unsorted(MatrixFile& file, RowRange rows, std::vector<Places<I>>& places) {
   const MatrixMarketHeader& header = file.header;
   const Symmetry symmetry = header.symmetry;
   SizeGuard guard(file, rows.size(), sizeof(T), sizeof(I), max_index<I>);
+  if (const auto* npz = dynamic_cast<const NpzFile*>(&file); npz != nullptr && npz->is_csr()) {
+    return npz->read_csr<T, I>(rows);
+  }
   std::vector<std::vector<T>> values;
   std::int64_t held = 0;
   std::int64_t total = 0;
-  read_body(file, precision_of<T>, [&](std::vector<FileEntry>& entries) {
+  file.read_entries(precision_of<T>, [&](std::vector<FileEntry>& entries) {
     if (header.layout == FileLayout::array) drop_zeros(entries);
     const std::int64_t given = keep_for(rows, entries, symmetry);
     return [&, given, new_places = places_of<I>(entries, header),
@@ -138,41 +130,19 @@ Csr<T, I> read_unsorted(OpenFile& file, RowRange rows, std::vector<Places<I>>& p
   });
 }
 
-/// The file's first row or first column.
-template <Scalar T>
-std::vector<T> read_first_line(OpenFile& file, bool is_row) {
-  const MatrixMarketHeader& header = file.header;
-  const std::int64_t length = is_row ? header.cols : header.rows;
-  require_host_memory(static_cast<double>(length) * sizeof(T), "reading " + file.name);
-  // An array brings every element, so it grows with the file and not with the size line's claim.
-  const bool array = header.layout == FileLayout::array;
-  std::vector<T> vector = host_array<T>(array ? 0 : length);
-  read_body(file, precision_of<T>, [&](const std::vector<FileEntry>& entries) {
-    return [&] {
-      for (const FileEntry& entry : entries) {
-        if ((is_row ? entry.row : entry.column) != 0) continue;
-        if (array) {
-          vector.push_back(narrow_value<T>(entry.value));
-        } else if (!add_to(vector[entry.row + entry.column], narrow_value<T>(entry.value))) {
-          refuse_sum(file.name, entry.row, entry.column);
-        }
-      }
-    };
-  });
-  vector.resize(length);  // A skew-symmetric 1 x 1 array lists nothing.
-  return vector;
-}
-
-[[noreturn]] void throw_out_of_memory(const std::filesystem::path& path) {
-  throw OutOfMemoryError(fmt::format("out of host memory while reading {}", path.string()));
-}
-
 }  // namespace
-}  // namespace detail
 
-void detail::count_file_entries(const std::filesystem::path& path, const EntryCounter& count) {
-  OpenFile file(path);
-  read_body(file, Precision::full, [&](std::vector<FileEntry>& entries) {
+std::unique_ptr<MatrixFile> open_matrix(Contents contents) {
+  if (contents.npz) return std::make_unique<NpzFile>(*contents.npz);
+  return std::make_unique<MatrixMarketFile>(std::move(contents.name), std::move(contents.text));
+}
+
+void throw_out_of_memory(const std::string& file) {
+  throw OutOfMemoryError(fmt::format("out of host memory while reading {}", file));
+}
+
+void count_entries(MatrixFile& file, const EntryCounter& count) {
+  file.read_entries(Precision::full, [&](std::vector<FileEntry>& entries) {
     if (file.header.layout == FileLayout::array) drop_zeros(entries);
     return [&] {
       for (const FileEntry& entry : entries) {
@@ -184,10 +154,12 @@ void detail::count_file_entries(const std::filesystem::path& path, const EntryCo
 }
 
 template <Scalar T, Index I>
-Csr<T, I> detail::read_rows(const std::filesystem::path& path, RowRange rows) try {
-  OpenFile file(path);
+Csr<T, I> read_rows(MatrixFile& file, RowRange rows) try {
   rows = rows.within(file.header.rows);
-  require_field_fits(file, ComplexScalar<T>);
+  if (file.header.is_complex() && !ComplexScalar<T>) {
+    throw ArgumentError(
+        fmt::format("{} is complex; use a std::complex value type to read it", file.name));
+  }
   std::vector<Places<I>> places;
   Csr<T, I> matrix = read_unsorted<T>(file, rows, places);
   if (file.header.symmetry == Symmetry::general) places.clear();
@@ -204,51 +176,24 @@ Csr<T, I> detail::read_rows(const std::filesystem::path& path, RowRange rows) tr
   sum_repeats(matrix, rows.begin, file.name);
   return matrix;
 } catch (const std::bad_alloc&) {
-  detail::throw_out_of_memory(path);
+  throw_out_of_memory(file.name);
+}
+
+}  // namespace detail
+
+MatrixMarketHeader read_matrix_market_header(const std::filesystem::path& path) {
+  return detail::open_matrix(detail::open_contents(detail::InputFile(path)))->header;
 }
 
 template <Scalar T, Index I>
-Csr<T, I> read_matrix_market(const std::filesystem::path& path) {
-  return detail::read_rows<T, I>(path, {});
-}
-
-template <Scalar T>
-std::vector<T> read_matrix_market_vector(const std::filesystem::path& path) try {
+Csr<T, I> read_matrix(const std::filesystem::path& path) {
   using namespace detail;
-  OpenFile file(path);
-  require_field_fits(file, ComplexScalar<T>);
-  const MatrixMarketHeader& header = file.header;
-  if (header.rows != 1 && header.cols != 1) {
-    throw ArgumentError(fmt::format("{} is {} x {}, but a vector has one column or one row",
-                                    file.name, header.rows, header.cols));
-  }
-  return read_first_line<T>(file, header.rows == 1);
-} catch (const std::bad_alloc&) {
-  detail::throw_out_of_memory(path);
+  return read_rows<T, I>(*open_matrix(open_contents(InputFile(path))));
 }
 
-template <Scalar T>
-std::optional<std::vector<T>> read_matrix_market_rhs(const std::filesystem::path& path) try {
-  using namespace detail;
-  auto source = open_right_hand_side(path);
-  if (!source) return std::nullopt;
-  OpenFile file(path.string() + " (its right-hand side)", std::move(source));
-  require_field_fits(file, ComplexScalar<T>);
-  return read_first_line<T>(file, false);
-} catch (const std::bad_alloc&) {
-  detail::throw_out_of_memory(path);
-}
-
-#define TAMIS_INSTANTIATE(T, I)                                        \
-  template Csr<T, I> read_matrix_market(const std::filesystem::path&); \
-  template Csr<T, I> detail::read_rows(const std::filesystem::path&, detail::RowRange);
+#define TAMIS_INSTANTIATE(T, I)                                 \
+  template Csr<T, I> read_matrix(const std::filesystem::path&); \
+  template Csr<T, I> detail::read_rows(detail::MatrixFile&, detail::RowRange);
 TAMIS_FOR_EACH_SCALAR_AND_INDEX(TAMIS_INSTANTIATE)
-
-// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
-#define TAMIS_INSTANTIATE_VECTOR(T)                                                \
-  template std::vector<T> read_matrix_market_vector(const std::filesystem::path&); \
-  template std::optional<std::vector<T>> read_matrix_market_rhs(const std::filesystem::path&);
-// NOLINTEND(bugprone-macro-parentheses)
-TAMIS_FOR_EACH_SCALAR(TAMIS_INSTANTIATE_VECTOR)
 
 }  // namespace tamis

@@ -5,16 +5,16 @@
 
 #include "formats/host_memory.hpp"
 #include "formats/index_range.hpp"
-#include "formats/matrix_market/header.hpp"
+#include "formats/read/matrix_file.hpp"
 
 namespace tamis::detail {
 
-/// Refuses a matrix that is too large, early. The size line's entry count is believed only once the
+/// Refuses a matrix that is too large, early. The header's entry count is believed only once the
 /// file has proved long, since the head of a huge file should be reported as cut short.
 class SizeGuard {
  public:
   /// `rows` of the file are being read.
-  SizeGuard(const OpenFile& file, std::int64_t rows, std::size_t value_bytes,
+  SizeGuard(const MatrixFile& file, std::int64_t rows, std::size_t value_bytes,
             std::size_t index_bytes, std::int64_t index_limit)
       : file_(file),
         rows_(rows),
@@ -48,7 +48,7 @@ class SizeGuard {
                         "reading " + file_.name);
   }
 
-  const OpenFile& file_;
+  const MatrixFile& file_;
   std::int64_t rows_;
   double value_bytes_;
   double index_bytes_;

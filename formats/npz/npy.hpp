@@ -1,0 +1,86 @@
+// One array in NumPy's .npy format, read from start to end.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "formats/input/unpack.hpp"
+#include "formats/read/matrix_file.hpp"
+
+namespace tamis::detail {
+
+/// Every call throws IoError and ParseError.
+class NpyArray {
+ public:
+  /// Reads the header of the member `name`.npy of `npz`.
+  NpyArray(const InputFile& npz, const std::string& name, Precision precision = Precision::full);
+
+  const std::vector<std::int64_t>& shape() const { return shape_; }
+  std::int64_t size() const { return size_; }
+  bool is_complex() const { return kind_ == 'c'; }
+
+  /// The next element, which must be an integer.
+  std::int64_t next_integer() { return next(integers_); }
+
+  /// The next element, which must be from 0 to `count` - 1.
+  std::int64_t next_index(std::int64_t count) {
+    const std::int64_t index = next_integer();
+    if (index < 0 || index >= count) refuse_index(index, count);
+    return index;
+  }
+
+  /// The next element of any type, rounded once to the precision.
+  std::complex<double> next_value() {
+    const double real = next(numbers_);
+    return {real, is_complex() ? next(numbers_) : 0};
+  }
+
+  /// The whole array, which must be a short string of ASCII.
+  std::string text();
+
+  /// Passes over the first elements.
+  void skip(std::int64_t elements);
+  /// Passes over the rest, and so verifies the checksum.
+  void finish();
+
+  /// Throws ParseError, with `fault` after the array's name.
+  [[noreturn]] void refuse(const std::string& fault) const;
+
+ private:
+  /// Numbers that are decoded, and not all taken. A complex element is two.
+  template <class Number>
+  struct Batch {
+    std::vector<Number> numbers;
+    std::size_t taken = 0;
+  };
+
+  template <class Number>
+  Number next(Batch<Number>& batch) {
+    if (batch.taken == batch.numbers.size()) refill(batch);
+    return batch.numbers[batch.taken++];
+  }
+
+  template <class Number>
+  void refill(Batch<Number>& batch);
+  void parse_header(std::string_view header);
+  /// Exactly that many, until the next call.
+  std::span<char> read_bytes(std::int64_t count);
+  [[noreturn]] void refuse_index(std::int64_t index, std::int64_t count) const;
+
+  std::string file_;
+  std::string member_;
+  Precision precision_;
+  ArchiveReader source_;
+  std::string type_;  ///< As NumPy writes it, such as "<f8"
+  char kind_ = 0;
+  std::int64_t element_bytes_ = 0;
+  std::vector<std::int64_t> shape_;
+  std::int64_t size_ = 1;
+  std::int64_t bytes_left_ = 0;
+  std::vector<char> bytes_;
+  Batch<std::int64_t> integers_;
+  Batch<double> numbers_;
+};
+
+}  // namespace tamis::detail

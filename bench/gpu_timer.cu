@@ -3,7 +3,7 @@
 #include <type_traits>
 
 #include "bench/timer.hpp"
-#include "kernels/common/host_device.hpp"
+#include "kernels/backend/host_device.hpp"
 #include "src/runtime/cuda.hpp"
 #include "tamis/buffer.hpp"
 #include "tamis/device.hpp"

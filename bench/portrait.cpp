@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-#include "formats/parallel.hpp"
+#include "src/runtime/threads.hpp"
 
 namespace tamis::bench {
 namespace {

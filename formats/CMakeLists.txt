@@ -3,8 +3,8 @@ find_package(ZLIB REQUIRED)
 target_link_libraries(tamis PRIVATE LibArchive::LibArchive ZLIB::ZLIB)
 
 set(sources
-  coo.cpp host_memory.cpp output_file.cpp padded.cpp parallel.cpp quote.cpp slicing.cpp
-  file_names.cpp length_tally.cpp memory_limits.cpp read_file.cpp statistics.cpp validate.cpp
+  coo.cpp host_memory.cpp output_file.cpp padded.cpp quote.cpp slicing.cpp
+  file_names.cpp length_tally.cpp memory_limits.cpp read_file.cpp statistics.cpp
   generators/generate.cpp generators/pattern.cpp generators/recipes.cpp generators/spec.cpp
   input/chunk_reader.cpp input/contents.cpp input/input_file.cpp input/unpack.cpp
   matrix_market/body.cpp matrix_market/header.cpp matrix_market/numbers.cpp matrix_market/write.cpp

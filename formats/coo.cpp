@@ -1,9 +1,7 @@
-// Coordinate form, and the transpose, which is the same sort by the other coordinate.
-#include <fmt/format.h>
-
+// Converters between CSR and coordinate form.
 #include <algorithm>
 
-#include "formats/assemble.hpp"
+#include "formats/sort_by_row.hpp"
 #include "src/runtime/arguments.hpp"
 #include "src/runtime/instantiate.hpp"
 #include "tamis/formats.hpp"
@@ -20,8 +18,7 @@ void require_below(const std::vector<I>& indices, std::int64_t bound, const char
   const auto outside =
       std::ranges::find_if(indices, [&](I index) { return index < 0 || index >= bound; });
   if (outside != indices.end()) {
-    throw ArgumentError(fmt::format("entry {0} has {1} {2}, but the matrix has {3} {1}s",
-                                    outside - indices.begin(), name, *outside, bound));
+    detail::refuse_index(name, outside - indices.begin(), *outside, bound);
   }
 }
 
@@ -39,30 +36,16 @@ std::vector<I> row_of_each_entry(std::span<const I> offsets) {
   return indices;
 }
 
-template <class T>
-std::vector<T> copy_of(std::span<const T> source) {
-  auto copy = host_array<T>(source.size());
-  parallel_for(std::ssize(source), cheap_items_per_task, [&](std::int64_t begin, std::int64_t end) {
-    std::copy(source.begin() + begin, source.begin() + end, copy.begin() + begin);
-  });
-  return copy;
-}
-
-template <Scalar T, Index I>
-Csr<T, I> sort_by_row(std::int64_t rows, std::int64_t cols, const I* row_indices, const I* columns,
-                      std::span<const T> values) {
-  return detail::assemble<T, I>(rows, cols, std::ssize(values), [=](auto emit) {
-    for (std::size_t k = 0; k < values.size(); ++k) emit(row_indices[k], columns[k], values[k]);
-  });
-}
-
 }  // namespace
 
 template <Scalar T, Index I>
 Coo<T, I> to_coo(CsrView<T, I> matrix) {
   validate(matrix);
-  return {matrix.rows, matrix.cols, row_of_each_entry(matrix.row_offsets), copy_of(matrix.columns),
-          copy_of(matrix.values)};
+  Coo<T, I> coo{matrix.rows, matrix.cols, row_of_each_entry(matrix.row_offsets),
+                host_array<I>(matrix.nnz()), host_array<T>(matrix.nnz())};
+  std::ranges::copy(matrix.columns, coo.columns.begin());
+  std::ranges::copy(matrix.values, coo.values.begin());
+  return coo;
 }
 
 template <Scalar T, Index I>
@@ -72,21 +55,16 @@ Csr<T, I> to_csr(const Coo<T, I>& matrix) {
   detail::require_length("columns", matrix.columns.size(), std::ssize(matrix.values));
   require_below(matrix.row_indices, matrix.rows, "row");
   require_below(matrix.columns, matrix.cols, "column");
-  return sort_by_row<T>(matrix.rows, matrix.cols, matrix.row_indices.data(), matrix.columns.data(),
-                        matrix.values);
+  const CooView<T, I> coo = matrix.view();
+  return detail::sort_by_row<T, I>(coo.rows, coo.cols, std::ssize(coo.values), [=](auto emit) {
+    for (std::size_t k = 0; k < coo.values.size(); ++k)
+      emit(coo.row_indices[k], coo.columns[k], coo.values[k]);
+  });
 }
 
-template <Scalar T, Index I>
-Csr<T, I> transpose(CsrView<T, I> matrix) {
-  validate(matrix);
-  return sort_by_row(matrix.cols, matrix.rows, matrix.columns.data(),
-                     row_of_each_entry(matrix.row_offsets).data(), matrix.values);
-}
-
-#define TAMIS_INSTANTIATE(T, I)                \
-  template Coo<T, I> to_coo(CsrView<T, I>);    \
-  template Csr<T, I> to_csr(const Coo<T, I>&); \
-  template Csr<T, I> transpose(CsrView<T, I>);
+#define TAMIS_INSTANTIATE(T, I)             \
+  template Coo<T, I> to_coo(CsrView<T, I>); \
+  template Csr<T, I> to_csr(const Coo<T, I>&);
 TAMIS_FOR_EACH_SCALAR_AND_INDEX(TAMIS_INSTANTIATE)
 
 }  // namespace tamis

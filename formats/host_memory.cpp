@@ -8,7 +8,7 @@
 #include <memory>
 
 #include "formats/memory_limits.hpp"
-#include "formats/parallel.hpp"
+#include "src/runtime/threads.hpp"
 #include "tamis/error.hpp"
 
 namespace tamis::detail {

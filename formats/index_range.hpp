@@ -1,10 +1,9 @@
 // Whether a count fits an index type.
 #pragma once
 
-#include <fmt/format.h>
-
 #include <cstdint>
 #include <limits>
+#include <string>
 #include <string_view>
 
 #include "tamis/error.hpp"
@@ -19,9 +18,9 @@ inline constexpr std::int64_t max_index = std::numeric_limits<I>::max();
 inline void require_indexable(std::string_view matrix, std::int64_t count, std::string_view things,
                               std::int64_t limit) {
   if (count <= limit) return;
-  throw ArgumentError(
-      fmt::format("{} has {} {}, too many for 32-bit indices; use std::int64_t as the index type",
-                  matrix, count, things));
+  throw ArgumentError(std::string(matrix) + " has " + std::to_string(count) + ' ' +
+                      std::string(things) +
+                      ", too many for 32-bit indices; use std::int64_t as the index type");
 }
 
 }  // namespace tamis::detail

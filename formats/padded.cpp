@@ -7,10 +7,10 @@
 
 #include "formats/host_memory.hpp"
 #include "formats/index_range.hpp"
-#include "formats/parallel.hpp"
 #include "formats/slicing.hpp"
 #include "src/runtime/arguments.hpp"
 #include "src/runtime/instantiate.hpp"
+#include "src/runtime/threads.hpp"
 
 namespace tamis {
 namespace {

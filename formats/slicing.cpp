@@ -8,10 +8,10 @@
 
 #include "formats/host_memory.hpp"
 #include "formats/index_range.hpp"
-#include "formats/parallel.hpp"
-#include "kernels/common/host_device.hpp"
+#include "kernels/backend/host_device.hpp"
 #include "src/runtime/arguments.hpp"
 #include "src/runtime/instantiate.hpp"
+#include "src/runtime/threads.hpp"
 
 namespace tamis {
 namespace detail {

@@ -6,11 +6,11 @@
 #include <cstring>
 #include <type_traits>
 
-#include "formats/hash.hpp"
 #include "formats/host_memory.hpp"
 #include "formats/length_tally.hpp"
-#include "formats/parallel.hpp"
+#include "src/runtime/hash.hpp"
 #include "src/runtime/instantiate.hpp"
+#include "src/runtime/threads.hpp"
 
 namespace tamis {
 namespace {

@@ -1,15 +1,15 @@
-# nvcc spends five seconds on any file's headers, so a folder's small files are compiled as one.
-function(tamis_add_together name)
-  set(includes "")
-  foreach(file IN LISTS ARGN)
-    cmake_path(ABSOLUTE_PATH file)
-    cmake_path(RELATIVE_PATH file BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
-    string(APPEND includes "#include \"${file}\"\n")
-  endforeach()
-  file(CONFIGURE OUTPUT ${name}.cu CONTENT "${includes}")
-  target_sources(tamis PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.cu)
-endfunction()
+target_sources(tamis PRIVATE backend/cpu/algorithms.cpp)
+if(TAMIS_HAS_CUDA)
+  target_sources(tamis PRIVATE backend/gpu/algorithms.cu)
+endif()
 
-foreach(family common spmv/plan spmv/classic vector solvers histogram median bytes lzss)
+tamis_add_for_both_sides(sparse sparse/assemble.cpp sparse/diagonal.cpp sparse/gather_sum.cpp
+  sparse/reorder.cpp sparse/validate.cpp)
+tamis_add_for_both_sides(preconditioners preconditioners/block_jacobi.cpp
+  preconditioners/chebyshev.cpp preconditioners/jacobi.cpp)
+tamis_add_for_both_sides(solvers solvers/bicgstab.cpp solvers/cg.cpp solvers/gmres.cpp
+  solvers/iteration.cpp solvers/residual_meter.cpp)
+
+foreach(family vector spmv/plan spmv/classic histogram median bytes lzss)
   add_subdirectory(${family})
 endforeach()

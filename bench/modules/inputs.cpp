@@ -4,9 +4,9 @@
 #include <cstring>
 #include <filesystem>
 
-#include "formats/hash.hpp"
 #include "formats/png/png.hpp"
 #include "formats/read_file.hpp"
+#include "src/runtime/hash.hpp"
 #include "tamis/generators.hpp"
 
 namespace tamis::modules {

@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "bench/modules/rivals.hpp"
-#include "kernels/common/launch.cuh"
-#include "kernels/common/rows.hpp"
+#include "kernels/backend/gpu/launch.cuh"
+#include "kernels/backend/rows.hpp"
 #include "kernels/lzss/tokens.hpp"
 #include "tamis/device.hpp"
 

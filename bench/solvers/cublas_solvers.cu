@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "bench/solvers/cublas_solvers.hpp"
-#include "kernels/common/host_device.hpp"
+#include "kernels/backend/host_device.hpp"
 #include "src/runtime/cuda.hpp"
 
 namespace tamis::bench {

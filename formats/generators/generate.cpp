@@ -8,9 +8,9 @@
 #include "formats/host_memory.hpp"
 #include "formats/index_range.hpp"
 #include "formats/narrow_value.hpp"
-#include "formats/parallel.hpp"
 #include "formats/row_blocks.hpp"
 #include "src/runtime/instantiate.hpp"
+#include "src/runtime/threads.hpp"
 
 namespace tamis {
 namespace detail {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "formats/host_memory.hpp"
-#include "formats/parallel.hpp"
+#include "src/runtime/threads.hpp"
 
 namespace tamis::detail {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "formats/hash.hpp"
+#include "src/runtime/hash.hpp"
 
 namespace tamis::detail {
 

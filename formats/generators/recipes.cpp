@@ -6,7 +6,7 @@
 
 #include "formats/generators/pattern.hpp"
 #include "formats/host_memory.hpp"
-#include "formats/parallel.hpp"
+#include "src/runtime/threads.hpp"
 #include "tamis/error.hpp"
 
 namespace tamis::detail {

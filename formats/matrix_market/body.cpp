@@ -14,8 +14,8 @@
 
 #include "formats/matrix_market/file.hpp"
 #include "formats/matrix_market/scanner.hpp"
-#include "formats/parallel.hpp"
 #include "formats/quote.hpp"
+#include "src/runtime/threads.hpp"
 #include "tamis/error.hpp"
 
 namespace tamis::detail {

@@ -7,8 +7,8 @@
 
 #include "formats/file_names.hpp"
 #include "formats/output_file.hpp"
-#include "formats/parallel.hpp"
 #include "src/runtime/instantiate.hpp"
+#include "src/runtime/threads.hpp"
 #include "tamis/matrix_market.hpp"
 
 namespace tamis {

@@ -10,7 +10,7 @@
 #include "formats/index_range.hpp"
 #include "formats/narrow_value.hpp"
 #include "formats/npz/npy.hpp"
-#include "formats/parallel.hpp"
+#include "src/runtime/threads.hpp"
 #include "formats/quote.hpp"
 #include "src/runtime/instantiate.hpp"
 

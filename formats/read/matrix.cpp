@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "formats/assemble.hpp"
+#include "formats/sort_by_row.hpp"
 #include "formats/matrix_market/file.hpp"
 #include "formats/narrow_value.hpp"
 #include "formats/npz/file.hpp"
@@ -116,7 +116,7 @@ Csr<T, I> read_unsorted(MatrixFile& file, RowRange rows, std::vector<Places<I>>&
     };
   });
 
-  return assemble<T, I>(rows.size(), header.cols, total, [&](auto emit) {
+  return sort_by_row<T, I>(rows.size(), header.cols, total, [&](auto emit) {
     for (std::size_t chunk = 0; chunk < places.size(); ++chunk) {
       const T* value = values[chunk].data();
       for (const auto& [row, column] : places[chunk].cells) {

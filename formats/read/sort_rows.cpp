@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/parallel.hpp"
+#include "src/runtime/threads.hpp"
 
 namespace tamis::detail {
 

@@ -67,6 +67,10 @@ class DeviceBuffer {
   detail::DeviceMemory memory_;
 };
 
+/// `DeviceBuffer<T>` for `Gpu`, `std::vector<T>` for `Cpu`.
+template <class T, class Where>
+using BufferOn = std::conditional_t<std::is_same_v<Where, Gpu>, DeviceBuffer<T>, std::vector<T>>;
+
 /// Uninitialised page-locked host memory, which copies reach at full speed. Move-only.
 template <class T>
 class PinnedBuffer {
@@ -106,6 +110,11 @@ void copy(const From& from, To&& to, Stream stream) {
 template <class T>
 void fill_zero(DeviceSpan<T> span, Stream stream) {
   detail::zero_bytes(span.data(), span.size_bytes(), stream);
+}
+
+template <class T>
+void fill_zero(DeviceBuffer<T>& buffer, Stream stream) {
+  fill_zero(buffer.span(), stream);
 }
 
 /// A device copy of a host container. Allocates and synchronises.

@@ -4,10 +4,12 @@
 
 #include <Eigen/IterativeLinearSolvers>
 #include <Eigen/SparseCore>
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
-#include <limits>
 #include <memory>
 #include <mutex>
+#include <string>
 #include <type_traits>
 
 #include "tamis/device.hpp"
@@ -191,9 +193,11 @@ class EigenSolver : public Eigen::IterativeSolverBase<Derived> {
     return this->derived();
   }
 
-  /// |b - A x| / |b| after the last solve, recomputed from x. `error()` is the method's estimate,
-  /// which can be far smaller.
-  RealOf<T> trueError() const { return true_error_; }
+  /// |b - A x| / |b| after the last solve, recomputed from x. After a success `error()` is the
+  /// method's estimate, which can be far smaller.
+  RealOf<T> trueError() const { return static_cast<RealOf<T>>(result_.residual); }
+  /// For people: how the last solve ended and, if it failed, the likely cause and what to try.
+  std::string message() const { return result_.message(); }
   bool runsOnGpu() const { return on_gpu_ != nullptr; }
 
   template <class Rhs, class Destination>
@@ -211,15 +215,18 @@ class EigenSolver : public Eigen::IterativeSolverBase<Derived> {
     const SolveOptions options{.tolerance = this->m_tolerance,
                                .max_iterations = this->maxIterations(),
                                .rule = StoppingRule::estimate};
-    const SolveResult result =
+    const SolveResult& result = result_ =
         on_gpu_ ? on_gpu_->solve(in, out, options) : on_cpu_->solve(in, out, options);
     x = guess;
-    true_error_ = static_cast<RealOf<T>>(result.residual);
     this->m_iterations = Derived::count_iterations(result);
-    this->m_error = result.status == SolveStatus::non_finite
-                        ? std::numeric_limits<RealOf<T>>::quiet_NaN()
-                        : static_cast<RealOf<T>>(result.estimated_residual);
-    this->m_info = this->m_error <= this->m_tolerance ? Eigen::Success : Eigen::NoConvergence;
+    // Programs also test `error() <= tolerance()`, so that must agree with `info()`.
+    const double error = result.converged()
+                             ? std::min<double>(result.estimated_residual, this->m_tolerance)
+                         : result.residual > this->m_tolerance
+                             ? result.residual
+                             : std::max(result.scaled_residual, 2.0 * this->m_tolerance);
+    this->m_error = static_cast<RealOf<T>>(result.status == SolveStatus::non_finite ? NAN : error);
+    this->m_info = result.converged() ? Eigen::Success : Eigen::NoConvergence;
   }
 
  private:
@@ -291,7 +298,7 @@ class EigenSolver : public Eigen::IterativeSolverBase<Derived> {
 
   mutable std::unique_ptr<HostVectorSolver<T, Gpu>> on_gpu_;
   mutable std::unique_ptr<HostVectorSolver<T, Cpu>> on_cpu_;
-  mutable RealOf<T> true_error_ = 0;
+  mutable SolveResult result_;
   mutable bool uses_jacobi_ = false;
   bool preconditioner_is_lent_ = false;  ///< so that it may change at any time
   mutable std::mutex solving_;

@@ -8,22 +8,12 @@
 #include <cstdint>
 #include <vector>
 
-#include "tamis/csr.hpp"
+#include "tamis/sparse.hpp"
 
 namespace tamis {
 
 /// The column of a padding slot, whose value is 0. A row's padding follows its entries.
 inline constexpr int padding_column = -1;
-
-/// Coordinate form. `to_coo` gives rising rows; `to_csr` takes any order.
-template <Scalar T, Index Idx = std::int32_t>
-struct Coo {
-  std::int64_t rows = 0;
-  std::int64_t cols = 0;
-  std::vector<Idx> row_indices{};
-  std::vector<Idx> columns{};
-  std::vector<T> values{};
-};
 
 /// Every row padded to the longest, column-major: slot k of row r is at `k * rows + r`.
 template <Scalar T, Index Idx = std::int32_t>
@@ -69,6 +59,7 @@ struct SlicedEll {
 /// both 64 MiB and `max_growth` times CSR's, or if an offset would not fit `Idx`.
 inline constexpr double default_max_growth = 4;
 
+/// With rising rows.
 template <Scalar T, Index Idx>
 Coo<T, Idx> to_coo(CsrView<T, Idx> matrix);
 
@@ -83,6 +74,7 @@ template <Scalar T, Index Idx>
 SlicedEll<T, Idx> to_sliced_ell(CsrView<T, Idx> matrix, SliceOptions options = {},
                                 double max_growth = default_max_growth);
 
+/// Takes any order, and keeps repeats; `assemble` sums them.
 template <Scalar T, Index Idx>
 Csr<T, Idx> to_csr(const Coo<T, Idx>& matrix);
 
@@ -94,10 +86,6 @@ Csr<T, Idx> to_csr(const PaddedCsr<T, Idx>& matrix);
 
 template <Scalar T, Index Idx>
 Csr<T, Idx> to_csr(const SlicedEll<T, Idx>& matrix);
-
-/// The transpose, not conjugated. No row's columns fall.
-template <Scalar T, Index Idx>
-Csr<T, Idx> transpose(CsrView<T, Idx> matrix);
 
 /// The size of a matrix in some format. A count too large for its type is that type's maximum.
 struct Footprint {
@@ -121,5 +109,46 @@ Footprint padded_csr_footprint(CsrView<T, Idx> matrix, std::int64_t width);
 
 template <Scalar T, Index Idx>
 Footprint sliced_ell_footprint(CsrView<T, Idx> matrix, SliceOptions options = {});
+
+// The same for an owning matrix.
+
+template <Scalar T, Index Idx>
+Coo<T, Idx> to_coo(const Csr<T, Idx>& matrix) {
+  return to_coo(matrix.view());
+}
+template <Scalar T, Index Idx>
+Ell<T, Idx> to_ell(const Csr<T, Idx>& matrix, double max_growth = default_max_growth) {
+  return to_ell(matrix.view(), max_growth);
+}
+template <Scalar T, Index Idx>
+PaddedCsr<T, Idx> to_padded_csr(const Csr<T, Idx>& matrix, std::int64_t width,
+                                double max_growth = default_max_growth) {
+  return to_padded_csr(matrix.view(), width, max_growth);
+}
+template <Scalar T, Index Idx>
+SlicedEll<T, Idx> to_sliced_ell(const Csr<T, Idx>& matrix, SliceOptions options = {},
+                                double max_growth = default_max_growth) {
+  return to_sliced_ell(matrix.view(), options, max_growth);
+}
+template <Scalar T, Index Idx>
+Footprint csr_footprint(const Csr<T, Idx>& matrix) {
+  return csr_footprint(matrix.view());
+}
+template <Scalar T, Index Idx>
+Footprint coo_footprint(const Csr<T, Idx>& matrix) {
+  return coo_footprint(matrix.view());
+}
+template <Scalar T, Index Idx>
+Footprint ell_footprint(const Csr<T, Idx>& matrix) {
+  return ell_footprint(matrix.view());
+}
+template <Scalar T, Index Idx>
+Footprint padded_csr_footprint(const Csr<T, Idx>& matrix, std::int64_t width) {
+  return padded_csr_footprint(matrix.view(), width);
+}
+template <Scalar T, Index Idx>
+Footprint sliced_ell_footprint(const Csr<T, Idx>& matrix, SliceOptions options = {}) {
+  return sliced_ell_footprint(matrix.view(), options);
+}
 
 }  // namespace tamis

@@ -61,12 +61,12 @@ class DistributedMatrix {
   /// `own_rows` has this rank's rows, if any, with the whole matrix's `cols`. x is shared as the
   /// rows are if the matrix is square, else evenly, unless every rank gives `own_cols`. Copies the
   /// arrays and the communicator. Allocates and synchronises. Throws as SpmvPlan does, on all
-  /// ranks.
+  /// ranks; also for any operation but `plain`.
   DistributedMatrix(MPI_Comm comm, CsrView<T, std::int64_t> own_rows, Where where,
-                    std::optional<std::int64_t> own_cols = {});
+                    std::optional<std::int64_t> own_cols = {}, PlanOptions options = {});
   DistributedMatrix(MPI_Comm comm, const Csr<T, std::int64_t>& own_rows, Where where,
-                    std::optional<std::int64_t> own_cols = {})
-      : DistributedMatrix(comm, own_rows.view(), where, own_cols) {}
+                    std::optional<std::int64_t> own_cols = {}, PlanOptions options = {})
+      : DistributedMatrix(comm, own_rows.view(), where, own_cols, options) {}
 
   DistributedMatrix(DistributedMatrix&&) noexcept;
   DistributedMatrix& operator=(DistributedMatrix&&) noexcept;
@@ -78,6 +78,10 @@ class DistributedMatrix {
   void apply(T alpha, SpanOn<const T, Where> x, T beta, SpanOn<T, Where> y) const;
   /// y = A x.
   void apply(SpanOn<const T, Where> x, SpanOn<T, Where> y) const { apply(T{1}, x, T{0}, y); }
+
+  /// Takes new values, in the order of `own_rows`, if the matrix was made with `changing_values`.
+  /// Never allocates. It talks to no other rank, so it throws ArgumentError on this rank alone.
+  void update_values(SpanOn<const T, Where> values);
 
   Share rows() const;
   Share cols() const;
@@ -91,10 +95,16 @@ class DistributedMatrix {
 };
 
 /// Block Jacobi within each rank's rows of a square matrix. Allocates and synchronises. Throws as
-/// `tamis::block_jacobi` does, on all ranks.
+/// `tamis::block_jacobi` does, on all ranks; its `update` throws on one rank alone.
+template <Scalar T, class Where>
+Operator<T, Where> block_jacobi(MPI_Comm comm, CsrView<T, std::int64_t> own_rows, int block_rows,
+                                Where where);
+
 template <Scalar T, class Where>
 Operator<T, Where> block_jacobi(MPI_Comm comm, const Csr<T, std::int64_t>& own_rows, int block_rows,
-                                Where where);
+                                Where where) {
+  return block_jacobi(comm, own_rows.view(), block_rows, where);
+}
 
 /// `tamis::Solver` on a distributed matrix, which must outlive it. Move-only.
 template <Scalar T, class Where>
@@ -112,6 +122,9 @@ class DistributedSolver {
   /// As `Solver::solve`, on this rank's shares. All ranks give the same options, and get the same
   /// result. Throws ArgumentError on all ranks.
   SolveResult solve(SpanOn<const T, Where> b, SpanOn<T, Where> x, const SolveOptions& options = {});
+
+  /// As `Solver::update_preconditioner`. Throws on all ranks.
+  void update_preconditioner();
 
  private:
   struct State;

@@ -1,8 +1,9 @@
-// A square matrix that is known only by what it does to a vector.
+// A matrix or a preconditioner that is known only by what it does to a vector.
 #pragma once
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 
 #include "tamis/types.hpp"
 #include "tamis/where.hpp"
@@ -21,14 +22,15 @@ struct Distribution {
   std::function<void(SpanOn<double, Where> sums, Where on)> all_reduce{};
 };
 
-/// Your own matrix or preconditioner. Only `size` and `apply` are needed. Whatever a function
-/// throws passes through the solver, which stays usable.
+/// Your own matrix or preconditioner, and the form that Tamis's preconditioners take. Only `size`
+/// and `apply` are needed. Whatever a function throws passes through the solver, which stays
+/// usable.
 template <Scalar T, class Where>
 struct Operator {
   using In = SpanOn<const T, Where>;
   using Out = SpanOn<T, Where>;
 
-  std::int64_t size = 0;  ///< the length of x and y
+  std::int64_t size = 0;  ///< the length of y, and of x too unless `cols` is given
   Where where{};          ///< where a solver for this matrix runs
 
   /// y = A x, without reading y. On a GPU, in the order of `on.stream`.
@@ -39,13 +41,25 @@ struct Operator {
   /// them in graphs. Without it they may do anything, and `on` is always the solver's `where`.
   bool capturable = false;
 
-  /// Writes the main diagonal, in the order of `where`'s stream. Jacobi needs it.
+  /// Writes the main diagonal, in the order of `where`'s stream. Without it, Jacobi does nothing.
   std::function<void(Out diagonal)> diagonal{};
 
   /// y = A x and dot[0] = conj(w) . y, over this process's rows. It saves a pass over the vectors.
   std::function<void(In x, Out y, In w, Out dot, Where on)> apply_dot{};
 
   Distribution<Where> distribution{};  ///< left empty, there is one process
+
+  std::optional<std::int64_t> cols{};  ///< the length of x, for a matrix that isn't square
+
+  /// x = A^H y, as `apply` does its product.
+  std::function<void(In y, Out x, Where on)> apply_adjoint{};
+
+  /// Makes a preconditioner follow new values of its matrix, given in the order of that matrix's
+  /// CSR arrays. What `apply` enqueues must stay the same.
+  std::function<void(In values)> update{};
+
+  /// The `PlanReport::pattern_hash` of the matrix whose values `update` takes; 0 means any.
+  std::uint64_t pattern_hash = 0;
 };
 
 }  // namespace tamis

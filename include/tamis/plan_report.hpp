@@ -26,6 +26,9 @@ struct PlanRegion {
 struct PlanReport {
   std::size_t bytes = 0;  ///< all that the plan holds, its own workspace included
   std::vector<PlanRegion> regions{};
+  std::int64_t entries = 0;
+  /// With `changing_values`, a hash of where the given matrix has its entries; otherwise 0.
+  std::uint64_t pattern_hash = 0;
 };
 
 }  // namespace tamis

@@ -8,7 +8,7 @@
 
 namespace tamis {
 
-/// Divides by the matrix's diagonal.
+/// Divides by the matrix's diagonal; does nothing for an Operator that has no `diagonal`.
 struct Jacobi {
   /// Leaves a row unscaled if its diagonal entry is zero or missing, which is otherwise an error.
   bool allow_zeros = false;
@@ -32,22 +32,23 @@ using Preconditioner = std::variant<Jacobi, NoPreconditioner, Chebyshev, Operato
 
 inline constexpr int max_jacobi_block = 32;
 
-/// The inverses of the blocks on the matrix's diagonal, each of `block_rows` rows except perhaps
-/// the last. They are computed on the host. Allocates and synchronises. Throws ArgumentError for a
-/// malformed matrix, one that isn't square, or a singular block, whose rows it names.
+namespace detail {
 template <Scalar T, Index Idx, class Where>
-Operator<T, Where> block_jacobi(CsrView<T, Idx> matrix, int block_rows, Where where);
-
-template <Scalar T, Index Idx, class Where>
-Operator<T, Where> block_jacobi(const Csr<T, Idx>& matrix, int block_rows, Where where) {
-  return block_jacobi(matrix.view(), block_rows, where);
+Operator<T, Where> make_block_jacobi(CsrView<T, Idx, Where> matrix, int block_rows, Where where);
 }
 
-template <Scalar T, Index Idx>
-Operator<T, Gpu> block_jacobi(DeviceCsrView<T, Idx> matrix, int block_rows, Gpu gpu) {
-  const Csr<T, Idx> host{matrix.rows, matrix.cols, to_host(matrix.row_offsets, gpu.stream),
-                         to_host(matrix.columns, gpu.stream), to_host(matrix.values, gpu.stream)};
-  return block_jacobi(host, block_rows, gpu);
+/// The inverses of the blocks on the matrix's diagonal, each of `block_rows` rows except perhaps
+/// the last. It is built on `where`, to which a host matrix is copied first. This and its `update`
+/// allocate and synchronise. They throw ArgumentError for a malformed matrix, one that isn't
+/// square, or a singular block, whose rows they name.
+template <Scalar T, Index Idx, class From, class Where>
+Operator<T, Where> block_jacobi(CsrView<T, Idx, From> matrix, int block_rows, Where where) {
+  return detail::make_block_jacobi(detail::on_side(matrix, where).view(), block_rows, where);
+}
+
+template <Scalar T, Index Idx, class From, class Where>
+Operator<T, Where> block_jacobi(const Csr<T, Idx, From>& matrix, int block_rows, Where where) {
+  return block_jacobi(matrix.view(), block_rows, where);
 }
 
 }  // namespace tamis

@@ -1,16 +1,20 @@
-// Gather, scatter and sums on device spans.
+// Gather, scatter and sums, on either side.
 //
-// Each call enqueues its work on a stream, never synchronises, and can be captured in a graph. The
-// same input, build and device give the same bits, however the arrays are aligned. Each throws
-// ArgumentError if lengths disagree or the output overlaps an input. T is deduced from the output.
+// On a GPU each call enqueues its work on a stream, never synchronises, and can be captured in a
+// graph. The same input, build and device give the same bits, however the arrays are aligned. Each
+// throws ArgumentError if lengths disagree or the output overlaps an input. T is deduced from the
+// output.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <type_traits>
 #include <variant>
+#include <vector>
 
+#include "tamis/buffer.hpp"
 #include "tamis/types.hpp"
 #include "tamis/where.hpp"
 
@@ -26,6 +30,12 @@ using DeviceIndices = std::variant<DeviceSpan<const std::int32_t>, DeviceSpan<co
 template <Scalar T>
 void gather(DeviceSpan<const std::type_identity_t<T>> source, DeviceIndices indices,
             DeviceSpan<T> out, Stream stream);
+
+template <Scalar T>
+void gather(DeviceSpan<const std::type_identity_t<T>> source, DeviceIndices indices,
+            DeviceSpan<T> out, std::same_as<Gpu> auto gpu) {
+  gather(source, indices, out, gpu.stream);
+}
 
 /// out[indices[k]] = values[k]. An index out of range is skipped, and of repeated ones the last
 /// wins. Allocates 4 bytes for each element of `out`, and frees them, in the stream's order.
@@ -68,5 +78,55 @@ void reduce(DeviceSpan<const std::type_identity_t<T>> values, DeviceSpan<T> sum,
 template <Scalar T>
 void segmented_reduce(DeviceSpan<const std::type_identity_t<T>> values, DeviceIndices offsets,
                       DeviceSpan<T> sums, const ReduceWorkspace& workspace);
+
+// The same on the CPU, where sums are taken in double precision, with the same bits at any thread
+// count. None allocates. `scatter` runs on one thread.
+
+using HostIndices = std::variant<std::span<const std::int32_t>, std::span<const std::int64_t>>;
+
+template <Scalar T>
+void gather(std::span<const std::type_identity_t<T>> source, HostIndices indices, std::span<T> out,
+            Cpu cpu);
+template <Scalar T>
+void scatter(std::span<const std::type_identity_t<T>> values, HostIndices indices, std::span<T> out,
+             Cpu cpu);
+template <Scalar T>
+void reduce(std::span<const std::type_identity_t<T>> values, std::span<T> sum, Cpu cpu);
+template <Scalar T>
+void segmented_reduce(std::span<const std::type_identity_t<T>> values, HostIndices offsets,
+                      std::span<T> sums, Cpu cpu);
+
+// The same with a DeviceBuffer or a std::vector as the output.
+
+namespace detail {
+template <class T>
+DeviceSpan<T> whole(DeviceBuffer<T>& buffer) {
+  return buffer;
+}
+template <class T>
+std::span<T> whole(std::vector<T>& vector) {
+  return vector;
+}
+template <class Out>
+concept Owner = requires(Out& out) { detail::whole(out); };
+}  // namespace detail
+
+void gather(const auto& source, const auto& indices, detail::Owner auto& out, const auto& where) {
+  gather(source, indices, detail::whole(out), where);
+}
+void scatter(const auto& values, const auto& indices, detail::Owner auto& out, const auto& where) {
+  scatter(values, indices, detail::whole(out), where);
+}
+void scatter_unique(const auto& values, const auto& indices, detail::Owner auto& out,
+                    Stream stream) {
+  scatter_unique(values, indices, detail::whole(out), stream);
+}
+void reduce(const auto& values, detail::Owner auto& sum, const auto& where) {
+  tamis::reduce(values, detail::whole(sum), where);
+}
+void segmented_reduce(const auto& values, const auto& offsets, detail::Owner auto& sums,
+                      const auto& where) {
+  segmented_reduce(values, offsets, detail::whole(sums), where);
+}
 
 }  // namespace tamis

@@ -5,35 +5,25 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <stop_token>
+#include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
-#include <variant>
 #include <vector>
 
+#include "tamis/methods.hpp"
 #include "tamis/preconditioners.hpp"
 #include "tamis/spmv.hpp"
 
 namespace tamis {
 
-/// Conjugate gradients, for a Hermitian positive definite matrix.
-struct Cg {
-  /// Carries on where the matrix or the preconditioner proves not to be positive definite.
-  bool allow_indefinite = false;
-};
-
-struct Bicgstab {};
-
-struct Gmres {
-  int restart = 30;  ///< iterations between restarts; the solver holds a vector for each
-};
-
-using Method = std::variant<Cg, Bicgstab, Gmres>;
-
 enum class StoppingRule {
-  true_residual,  ///< |b - A x| <= tolerance |b|, recomputed before it is claimed
-  /// The same of the residual that the method updates, which rounding lets drift. If that has been
-  /// over 1000 |b|, the method first starts again from the true one.
+  /// |b - A x| <= tolerance |b|, recomputed before it is claimed. It must nearly hold with each row
+  /// divided by its size too, and rounding in A x must be too small to hide a larger residual.
+  true_residual,
+  /// The residual that the method updates, which rounding lets drift, meets the tolerance. The true
+  /// one may then be up to 100 times the tolerance, or the fourth root of the type's epsilon.
   estimate,
 };
 
@@ -42,20 +32,32 @@ struct SolveOptions {
   std::optional<std::int64_t> max_iterations{};  ///< by default 10 for each row
   StoppingRule rule = StoppingRule::true_residual;
   bool keep_history = false;
-  /// Turn it off if another thread may call cudaDeviceSynchronize, which CUDA forbids while any
-  /// graph is being recorded.
+  /// A `capturable` Operator of your own is recorded by stream capture, during which CUDA forbids
+  /// cudaDeviceSynchronize in any thread. Turn this off if another thread may call that.
   bool use_graphs = true;
   /// Called on the calling thread every few iterations, with the estimated residual.
   std::function<void(std::int64_t iterations, double residual)> on_progress{};
+  double absolute_tolerance = 0;  ///< |b - A x| <= this also counts as converged
+  /// Cancels the solve within a few iterations of a request, from `on_progress` or another thread.
+  std::stop_token stop{};
 };
 
 enum class SolveStatus {
   converged,
   iteration_limit,
-  stagnated,   ///< three restarts failed to improve on the least residual
+  stagnated,   ///< restarts no longer improve x
   breakdown,   ///< the method met a division by zero, or diverged, and restarting didn't cure it
   indefinite,  ///< CG found that the matrix or the preconditioner isn't positive definite
   non_finite,  ///< Inf or NaN in the input, from an operator, or by overflow
+  cancelled,
+};
+
+/// What a failed solve found to be in its way.
+enum class Obstacle {
+  unknown,
+  rounding,    ///< x is as good as the precision gives
+  singular,    ///< the matrix is singular or nearly so
+  row_scales,  ///< the residual meets the tolerance only because huge rows outweigh unsolved ones
 };
 
 /// The enumerator's name.
@@ -69,8 +71,12 @@ struct SolveResult {
   double estimated_residual = 0;  ///< the method's own
   /// If asked for: the first guess's residual, and then the estimate after each iteration.
   std::vector<double> history{};
+  double scaled_residual = 0;  ///< as `residual`, with each row of A and b divided by its size
+  Obstacle obstacle = Obstacle::unknown;
 
   bool converged() const { return status == SolveStatus::converged; }
+  /// For people: how the solve ended and, if it failed, the likely cause and what to try.
+  std::string message() const;
 };
 
 /// A method, a matrix and a preconditioner, ready for any number of right-hand sides. It runs where
@@ -94,14 +100,19 @@ class Solver {
   Solver& operator=(Solver&&) noexcept;
   ~Solver();
 
-  /// Improves the first guess in x. Whatever the status, x holds the last finite iterate. The same
-  /// input gives the same bits. Synchronises. Allocates only the history, and the graphs that early
-  /// solves record. Throws ArgumentError for wrong lengths or options, or if b overlaps x.
+  /// Improves the first guess in x. After a failure or an exception, x is the best that was
+  /// checked, and no worse than the first guess. The same input gives the same bits. Synchronises.
+  /// Allocates only the history, and the graphs that early solves record. Throws ArgumentError for
+  /// wrong lengths or options, or if b overlaps x.
   SolveResult solve(In b, Out x, const SolveOptions& options = {});
 
-  /// Makes Jacobi or Chebyshev follow the matrix's new values. Without it, solves are still right,
-  /// but may be slower. Doesn't allocate; may synchronise. Throws as the constructor does.
+  /// Makes the preconditioner follow the matrix's new values. Without it, solves are still right,
+  /// but may be slower. An Operator's `update` gets the values of a plan with `changing_values`, if
+  /// it was made for that pattern. Synchronises; only that case allocates. Throws as the
+  /// constructor does.
   void update_preconditioner();
+  /// The same, with the values to give an Operator's `update`.
+  void update_preconditioner(In values);
 
  private:
   struct State;

@@ -45,6 +45,9 @@ class SpmvPlan<T, Cpu> {
   /// Throws ArgumentError for a wrong length, or unless the plan was made with `changing_values`.
   void update_values(std::span<const T> values);
 
+  /// Copies the values as they are now, in that same order. Throws as `update_values` does.
+  void values(std::span<T> out) const;
+
   /// Copies the main diagonal, with 0 where the matrix has no entry. Never allocates. Throws
   /// ArgumentError unless `out` has min(rows, cols) elements.
   void diagonal(std::span<T> out) const;

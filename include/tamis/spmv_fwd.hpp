@@ -9,8 +9,8 @@ namespace tamis {
 template <Scalar T, class Where>
 class SpmvPlan;
 
-template <Scalar T, Index Idx, class Where>
-SpmvPlan(const Csr<T, Idx>&, Where, PlanOptions = {}) -> SpmvPlan<T, Where>;
+template <Scalar T, Index Idx, class From, class Where>
+SpmvPlan(const Csr<T, Idx, From>&, Where, PlanOptions = {}) -> SpmvPlan<T, Where>;
 
 template <Scalar T, Index Idx, class From, class Where>
 SpmvPlan(CsrView<T, Idx, From>, Where, PlanOptions = {}) -> SpmvPlan<T, Where>;

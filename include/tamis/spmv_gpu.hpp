@@ -42,8 +42,8 @@ class SpmvPlan<T, Gpu> {
   template <Index Idx>
   SpmvPlan(CsrView<T, Idx> matrix, Gpu gpu, PlanOptions options = {})
       : SpmvPlan(to_device(matrix, gpu).view(), gpu, options) {}
-  template <Index Idx>
-  SpmvPlan(const Csr<T, Idx>& matrix, Gpu gpu, PlanOptions options = {})
+  template <Index Idx, class From>
+  SpmvPlan(const Csr<T, Idx, From>& matrix, Gpu gpu, PlanOptions options = {})
       : SpmvPlan(matrix.view(), gpu, options) {}
 
   SpmvPlan(SpmvPlan&&) noexcept;
@@ -73,11 +73,16 @@ class SpmvPlan<T, Gpu> {
   /// overlap it. Throws ArgumentError for a wrong length, or without `changing_values`.
   void update_values(DeviceSpan<const T> values);
 
+  /// Enqueues a copy of the values as they are now, in that same order. Throws as `update_values`
+  /// does.
+  void values(DeviceSpan<T> out) const;
+
   /// Enqueues a copy of the main diagonal, with 0 where the matrix has no entry. Throws
   /// ArgumentError unless `out` has min(rows, cols) elements.
   void diagonal(DeviceSpan<T> out) const;
 
-  /// What `apply` needs to run on another stream. Allocates; doesn't synchronise.
+  /// What `apply` needs to run on another stream. Allocates; doesn't synchronise. The plan and the
+  /// workspace may be destroyed in either order, with products still enqueued.
   SpmvWorkspace make_workspace(Stream stream) const;
   /// As above, on the workspace's stream. Throws ArgumentError for another plan's workspace.
   void apply(T alpha, DeviceSpan<const T> x, T beta, DeviceSpan<T> y,

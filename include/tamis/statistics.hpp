@@ -31,4 +31,19 @@ RowLengths row_lengths(DeviceCsrView<T, Idx> matrix, Gpu gpu);
 template <Scalar T, Index Idx>
 std::int64_t count_distinct_values(CsrView<T, Idx> matrix);
 
+// The same for an owning matrix.
+
+template <Scalar T, Index Idx>
+RowLengths row_lengths(const Csr<T, Idx>& matrix) {
+  return row_lengths(matrix.view());
+}
+template <Scalar T, Index Idx>
+RowLengths row_lengths(const DeviceCsr<T, Idx>& matrix, Gpu gpu) {
+  return row_lengths(matrix.view(), gpu);
+}
+template <Scalar T, Index Idx>
+std::int64_t count_distinct_values(const Csr<T, Idx>& matrix) {
+  return count_distinct_values(matrix.view());
+}
+
 }  // namespace tamis

@@ -16,6 +16,7 @@
 #include "tamis/median.hpp"
 #include "tamis/primitives.hpp"
 #include "tamis/solvers.hpp"
+#include "tamis/sparse.hpp"
 #include "tamis/spmv.hpp"
 #include "tamis/statistics.hpp"
 #include "tamis/vector_ops.hpp"

@@ -1,5 +1,1 @@
-if(TAMIS_HAS_CUDA)
-  tamis_add_together(bytes count_bits.cu transform.cu)
-else()
-  target_sources(tamis PRIVATE no_cuda.cpp)
-endif()
+tamis_add_kernels(bytes count_bits.cu transform.cu)

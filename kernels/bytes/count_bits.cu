@@ -2,11 +2,11 @@
 // to the total. Moves each byte once. Weak: the total must be cleared first, in a step of its own.
 #include <algorithm>
 
+#include "kernels/backend/gpu/block_scan.cuh"
+#include "kernels/backend/gpu/byte_packets.cuh"
+#include "kernels/backend/gpu/grid.cuh"
+#include "kernels/backend/gpu/occupancy.cuh"
 #include "kernels/bytes/arguments.hpp"
-#include "kernels/common/block_scan.cuh"
-#include "kernels/common/occupancy.cuh"
-#include "kernels/common/packets.cuh"
-#include "kernels/vector/launch.cuh"
 #include "tamis/buffer.hpp"
 
 namespace tamis {

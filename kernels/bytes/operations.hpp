@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "kernels/common/host_device.hpp"
+#include "kernels/backend/host_device.hpp"
 #include "tamis/bytes.hpp"
 
 namespace tamis::detail::swar {

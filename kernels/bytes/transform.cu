@@ -6,9 +6,9 @@
 // argument, not a template parameter. Weak: a chain of operations makes a pass for each.
 #include <algorithm>
 
+#include "kernels/backend/gpu/byte_packets.cuh"
+#include "kernels/backend/gpu/grid.cuh"
 #include "kernels/bytes/arguments.hpp"
-#include "kernels/common/packets.cuh"
-#include "kernels/vector/launch.cuh"
 
 namespace tamis {
 namespace detail {

@@ -1,6 +1,2 @@
 target_sources(tamis PRIVATE arguments.cpp)
-if(TAMIS_HAS_CUDA)
-  tamis_add_together(histograms histogram.cu quantiles.cu row_lengths.cu)
-else()
-  target_sources(tamis PRIVATE no_cuda.cpp)
-endif()
+tamis_add_kernels(histograms histogram.cu quantiles.cu row_lengths.cu)

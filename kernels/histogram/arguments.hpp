@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "kernels/common/rows.hpp"
+#include "kernels/backend/rows.hpp"
 #include "src/runtime/arguments.hpp"
 
 namespace tamis::detail {

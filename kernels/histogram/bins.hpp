@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "kernels/common/host_device.hpp"
+#include "kernels/backend/host_device.hpp"
 #include "tamis/histogram.hpp"
 
 namespace tamis::detail {

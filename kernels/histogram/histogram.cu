@@ -14,9 +14,9 @@
 #include <algorithm>
 #include <bit>
 
-#include "kernels/common/occupancy.cuh"
-#include "kernels/common/packets.cuh"
-#include "kernels/common/warp.cuh"
+#include "kernels/backend/gpu/byte_packets.cuh"
+#include "kernels/backend/gpu/occupancy.cuh"
+#include "kernels/backend/gpu/warp.cuh"
 #include "kernels/histogram/arguments.hpp"
 #include "kernels/histogram/bins.hpp"
 

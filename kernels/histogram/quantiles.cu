@@ -1,9 +1,9 @@
 // One block a quantile. Each thread sums a run of bins; after a scan, the one whose run holds the
 // rank walks it again. Reads each count once, uncoalesced: there are few.
-#include "kernels/common/block_scan.cuh"
+#include "kernels/backend/gpu/block_scan.cuh"
+#include "kernels/backend/gpu/grid.cuh"
 #include "kernels/histogram/arguments.hpp"
 #include "kernels/histogram/bins.hpp"
-#include "kernels/vector/launch.cuh"
 
 namespace tamis {
 namespace detail {

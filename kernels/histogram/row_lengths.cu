@@ -2,8 +2,7 @@
 #include <array>
 
 #include "formats/length_tally.hpp"
-#include "kernels/common/algorithms.hpp"
-#include "kernels/common/for_each.cuh"
+#include "kernels/backend/loops.hpp"
 #include "src/runtime/arguments.hpp"
 #include "src/runtime/instantiate.hpp"
 #include "tamis/histogram.hpp"
@@ -20,8 +19,7 @@ template <Index I>
 LengthTally tally_lengths(DeviceSpan<const I> row_offsets, std::int64_t entries, Gpu gpu) {
   const I* offsets = row_offsets.data();
   const std::size_t rows = row_offsets.size() - 1;
-  require_offset_ends(read_back(offsets, gpu.stream), read_back(offsets + rows, gpu.stream),
-                      entries);
+  require_offset_ends(read_back(offsets, gpu), read_back(offsets + rows, gpu), entries);
 
   auto findings = to_device(std::array{RowFindings{rows, 0}}, gpu);
   DeviceBuffer<std::int64_t> long_lengths(entries / LengthTally::long_row, gpu);
@@ -42,7 +40,7 @@ LengthTally tally_lengths(DeviceSpan<const I> row_offsets, std::int64_t entries,
   DeviceBuffer<std::uint64_t> counts(LengthTally::long_row, gpu);
   histogram(lengths.span(), {0, LengthTally::long_row}, counts, gpu);
 
-  const RowFindings found = read_back(findings.data(), gpu.stream);
+  const RowFindings found = read_back(findings.data(), gpu);
   if (found.first_falling_row < rows) refuse_falling_offsets(found.first_falling_row);
   return {to_host(counts, gpu.stream),
           to_host(long_lengths.span().subspan(0, found.long_rows), gpu.stream)};

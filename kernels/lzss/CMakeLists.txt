@@ -1,5 +1,1 @@
-if(TAMIS_HAS_CUDA)
-  target_sources(tamis PRIVATE decode.cu)
-else()
-  target_sources(tamis PRIVATE no_cuda.cpp)
-endif()
+tamis_add_with_cuda(decode.cu)

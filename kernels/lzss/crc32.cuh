@@ -7,8 +7,8 @@
 
 #include <cstdint>
 
-#include "kernels/common/packets.cuh"
-#include "kernels/common/warp.cuh"
+#include "kernels/backend/gpu/byte_packets.cuh"
+#include "kernels/backend/gpu/warp.cuh"
 
 namespace tamis::detail::crc32 {
 

@@ -17,9 +17,9 @@
 // long runs cost it as much as text.
 #include <limits>
 
-#include "kernels/common/block_scan.cuh"
-#include "kernels/common/launch.cuh"
-#include "kernels/common/packets.cuh"
+#include "kernels/backend/gpu/block_scan.cuh"
+#include "kernels/backend/gpu/byte_packets.cuh"
+#include "kernels/backend/gpu/launch.cuh"
 #include "kernels/lzss/crc32.cuh"
 #include "kernels/lzss/tokens.hpp"
 

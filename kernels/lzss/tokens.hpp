@@ -7,7 +7,7 @@
 
 #include <cstdint>
 
-#include "kernels/common/host_device.hpp"
+#include "kernels/backend/host_device.hpp"
 #include "src/runtime/arguments.hpp"
 #include "tamis/lzss.hpp"
 

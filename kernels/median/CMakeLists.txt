@@ -1,6 +1,2 @@
 target_sources(tamis PRIVATE arguments.cpp)
-if(TAMIS_HAS_CUDA)
-  target_sources(tamis PRIVATE median.cu)
-else()
-  target_sources(tamis PRIVATE no_cuda.cpp)
-endif()
+tamis_add_with_cuda(median.cu)

@@ -1,7 +1,7 @@
 // The checks that both sides make.
 #pragma once
 
-#include "kernels/common/rows.hpp"
+#include "kernels/backend/rows.hpp"
 #include "tamis/median.hpp"
 
 namespace tamis::detail {

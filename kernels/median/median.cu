@@ -12,8 +12,8 @@
 
 #include <algorithm>
 
-#include "kernels/common/occupancy.cuh"
-#include "kernels/common/warp.cuh"
+#include "kernels/backend/gpu/occupancy.cuh"
+#include "kernels/backend/gpu/warp.cuh"
 #include "kernels/median/arguments.hpp"
 #include "kernels/median/tile.cuh"
 #include "tamis/device.hpp"

@@ -9,7 +9,7 @@
 // V is any type with `min` and `max`: on both sides it holds several pixels.
 #pragma once
 
-#include "kernels/common/host_device.hpp"
+#include "kernels/backend/host_device.hpp"
 
 namespace tamis::detail::network {
 

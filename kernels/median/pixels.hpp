@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "kernels/common/host_device.hpp"
+#include "kernels/backend/host_device.hpp"
 #include "tamis/median.hpp"
 
 namespace tamis::detail {

@@ -3,9 +3,9 @@
 
 #include <cuda_pipeline_primitives.h>
 
-#include "kernels/common/launch.cuh"
-#include "kernels/common/packets.cuh"
-#include "kernels/common/rows.hpp"
+#include "kernels/backend/gpu/byte_packets.cuh"
+#include "kernels/backend/gpu/launch.cuh"
+#include "kernels/backend/rows.hpp"
 #include "kernels/median/strip.cuh"
 
 namespace tamis::detail {

@@ -1,11 +1,11 @@
-// What the passes of a solve tell one another and the host.
+// What the passes of a cycle tell one another and the host.
 #pragma once
 
 #include <cstdint>
 
-#include "kernels/solvers/arithmetic.hpp"
+#include "kernels/backend/host_device.hpp"
 
-namespace tamis::detail::passes {
+namespace tamis::detail {
 
 /// The most iterations that run between two looks by the host.
 inline constexpr int max_batch = 8;
@@ -16,31 +16,41 @@ enum class Halt : std::int64_t {
   reached_aim,
   cycle_over,
   breakdown,
+  singular,  ///< a breakdown that a near-null vector of the matrix explains
   indefinite,
   non_finite
 };
 
+/// Residuals are the method's own estimates, and start near 1.
 struct Progress {
-  // Of the current cycle, whose residual starts near 1.
   Halt halt;
   std::int64_t iterations;
   std::int64_t max_iterations;
   double aim;
   double residual;
+  double least_residual;
+  double kept_residual;  ///< of the iterate that was last set aside, or else of the first
+  std::int64_t times_kept;
   double recent[max_batch];  ///< the residual after iteration i + 1 is at i % max_batch
 
-  // Between cycles.
-  double b_norm;
-  double r_norm;
-  double faults;  ///< how many elements the last check refused
-
   TAMIS_HOST_DEVICE bool running() const { return halt == Halt::running; }
+
+  /// Whether to set the present iterate aside, given the residual of the next. That happens only
+  /// when neither the next nor the one last kept is within twice the least residual: never while
+  /// the residual falls, and at most once each time that the least one halves.
+  TAMIS_HOST_DEVICE bool decide_to_keep(double next_residual) {
+    if (next_residual <= 2 * least_residual || kept_residual <= 2 * least_residual) return false;
+    kept_residual = residual;
+    ++times_kept;
+    return true;
+  }
 
   /// Returns whether the cycle goes on.
   TAMIS_HOST_DEVICE bool count_iteration(double new_residual) {
     const std::int64_t done = iterations;
     const bool last = done + 1 == max_iterations;
     const bool reached = new_residual <= aim;
+    if (new_residual < least_residual) least_residual = new_residual;
     residual = recent[done % max_batch] = new_residual;
     iterations = done + 1;
     if (reached || last) halt = reached ? Halt::reached_aim : Halt::cycle_over;
@@ -48,18 +58,4 @@ struct Progress {
   }
 };
 
-/// Copies the progress to where the host can read it, a word for each index.
-struct Publish {
-  static constexpr int words = sizeof(Progress) / sizeof(std::int64_t);
-  const Progress* from;
-  Progress* to;
-
-  TAMIS_HOST_DEVICE void operator()(std::int64_t word) const {
-    struct alignas(std::int64_t) Word {
-      unsigned char bytes[sizeof(std::int64_t)];
-    };
-    reinterpret_cast<Word*>(to)[word] = reinterpret_cast<const Word*>(from)[word];
-  }
-};
-
-}  // namespace tamis::detail::passes
+}  // namespace tamis::detail

@@ -5,9 +5,9 @@
 // whole 32-byte sector.
 #include <algorithm>
 
-#include "kernels/common/warp.cuh"
+#include "kernels/backend/gpu/grid.cuh"
+#include "kernels/backend/gpu/warp.cuh"
 #include "kernels/vector/instantiate.hpp"
-#include "kernels/vector/launch.cuh"
 #include "src/runtime/arguments.hpp"
 #include "tamis/buffer.hpp"
 #include "tamis/primitives.hpp"

@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-#include "kernels/vector/grid.hpp"
+#include "kernels/backend/gpu/block_size.hpp"
 
 namespace tamis::detail {
 

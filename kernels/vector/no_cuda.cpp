@@ -2,6 +2,7 @@
 #include "src/runtime/no_cuda.hpp"
 
 #include "kernels/vector/instantiate.hpp"
+#include "kernels/vector/scale.hpp"
 #include "tamis/primitives.hpp"
 
 namespace tamis {
@@ -34,6 +35,13 @@ void segmented_reduce(Input<T>, DeviceIndices, DeviceSpan<T>, const ReduceWorksp
   detail::throw_no_cuda();
 }
 
+template <Scalar T>
+void detail::scale(T, DeviceSpan<T>, Stream) {
+  throw_no_cuda();
+}
+
+#define TAMIS_INSTANTIATE(T) template void detail::scale(T, DeviceSpan<T>, Stream);
+TAMIS_FOR_EACH_SCALAR(TAMIS_INSTANTIATE)
 TAMIS_FOR_EACH_SCALAR(TAMIS_INSTANTIATE_GATHER_SCATTER)
 TAMIS_FOR_EACH_SCALAR(TAMIS_INSTANTIATE_REDUCE)
 TAMIS_FOR_EACH_SCALAR(TAMIS_INSTANTIATE_SEGMENTED_REDUCE)

@@ -6,11 +6,11 @@
 // block's second pass is much of the time.
 #include <algorithm>
 
-#include "kernels/common/warp.cuh"
+#include "kernels/backend/gpu/grid.cuh"
+#include "kernels/backend/gpu/last_block.cuh"
+#include "kernels/backend/gpu/warp.cuh"
+#include "kernels/backend/packet.hpp"
 #include "kernels/vector/instantiate.hpp"
-#include "kernels/vector/last_block.cuh"
-#include "kernels/vector/launch.cuh"
-#include "kernels/vector/packet.hpp"
 #include "kernels/vector/workspace.hpp"
 #include "src/runtime/arguments.hpp"
 

@@ -9,8 +9,8 @@
 // microseconds, which small inputs feel.
 #pragma once
 
-#include "kernels/common/warp.cuh"
-#include "kernels/vector/launch.cuh"
+#include "kernels/backend/gpu/grid.cuh"
+#include "kernels/backend/gpu/warp.cuh"
 #include "kernels/vector/merge_path.hpp"
 
 namespace tamis::detail {

@@ -1,6 +1,6 @@
 #include "kernels/vector/workspace.hpp"
 
-#include "kernels/common/scalar.hpp"
+#include "kernels/backend/scalar.hpp"
 #include "kernels/vector/merge_path.hpp"
 #include "src/runtime/current_device.hpp"
 #include "tamis/device.hpp"

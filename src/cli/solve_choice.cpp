@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "formats/hash.hpp"
+#include "src/runtime/hash.hpp"
 
 namespace tamis::cli {
 namespace {

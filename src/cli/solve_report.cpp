@@ -12,24 +12,6 @@
 namespace tamis::cli {
 namespace {
 
-const char* explanation_of(SolveStatus status) {
-  switch (status) {
-    case SolveStatus::converged:
-      return "converged";
-    case SolveStatus::iteration_limit:
-      return "it reached the iteration limit";
-    case SolveStatus::stagnated:
-      return "the residual stopped falling";
-    case SolveStatus::breakdown:
-      return "the method broke down";
-    case SolveStatus::indefinite:
-      return "the matrix or the preconditioner isn't positive definite, which cg needs";
-    case SolveStatus::non_finite:
-      return "it met Inf or NaN, in the input or by overflow";
-  }
-  return "";
-}
-
 std::string as_text(const Attempt& attempt, const std::string& rhs, const std::string& place) {
   return fmt::format(
       "Runs on         {}\n"
@@ -76,7 +58,7 @@ void SolveReport::print(bool json) const {
 
 void SolveReport::require_convergence() const {
   if (attempt.result.converged()) return;
-  throw Error(std::string("the solve didn't converge: ") + explanation_of(attempt.result.status));
+  throw Error("the solve didn't converge: " + attempt.result.message());
 }
 
 }  // namespace tamis::cli

@@ -2,9 +2,10 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdlib>
 #include <memory>
 #include <vector>
+
+#include "src/runtime/host_buffer.hpp"
 
 namespace tamis::detail::cpu {
 
@@ -12,7 +13,7 @@ namespace tamis::detail::cpu {
 /// them on huge pages; the filling thread touches them first, so they lie near it.
 class Arena {
  public:
-  /// Uninitialised, and aligned to a cache line. Throws std::bad_alloc.
+  /// Uninitialised, and aligned to a cache line. Throws OutOfMemoryError.
   template <class Element>
   Element* allocate(std::size_t count) {
     return static_cast<Element*>(allocate_bytes(count * sizeof(Element)));
@@ -28,13 +29,9 @@ class Arena {
   std::size_t used_bytes() const { return used_bytes_; }
 
  private:
-  struct Free {
-    void operator()(std::byte* chunk) const { std::free(chunk); }
-  };
-
   void* allocate_bytes(std::size_t bytes);
 
-  std::vector<std::unique_ptr<std::byte, Free>> chunks_;
+  std::vector<HostBuffer<std::byte>> chunks_;
   std::byte* next_ = nullptr;
   std::size_t free_bytes_ = 0;
   std::size_t used_bytes_ = 0;

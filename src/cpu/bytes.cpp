@@ -4,8 +4,8 @@
 #include <atomic>
 #include <cstring>
 
-#include "formats/parallel.hpp"
 #include "kernels/bytes/arguments.hpp"
+#include "src/runtime/threads.hpp"
 
 namespace tamis {
 namespace {

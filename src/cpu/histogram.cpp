@@ -6,9 +6,9 @@
 #include <numeric>
 #include <vector>
 
-#include "formats/parallel.hpp"
 #include "kernels/histogram/arguments.hpp"
 #include "kernels/histogram/bins.hpp"
+#include "src/runtime/threads.hpp"
 
 namespace tamis {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <type_traits>
 
-#include "kernels/common/scalar.hpp"
+#include "kernels/backend/scalar.hpp"
 #include "src/runtime/instantiate.hpp"
 
 namespace tamis::detail::cpu {

@@ -9,10 +9,10 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "kernels/backend/cpu/prefetch.hpp"
 #include "src/cpu/isa.hpp"
 #include "src/cpu/lanes.hpp"
 #include "src/cpu/layout.hpp"
-#include "src/cpu/prefetch.hpp"
 
 namespace tamis::detail::cpu {
 

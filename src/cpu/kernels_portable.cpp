@@ -1,5 +1,5 @@
 // The kernels, compiled for any processor.
-#include "kernels/common/scalar.hpp"
+#include "kernels/backend/scalar.hpp"
 #include "src/cpu/kernels.hpp"
 #include "src/runtime/instantiate.hpp"
 

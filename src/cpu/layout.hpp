@@ -9,9 +9,9 @@
 #include <cstdint>
 #include <span>
 
-namespace tamis::detail::cpu {
+#include "src/runtime/host_buffer.hpp"
 
-inline constexpr std::size_t cache_line = 64;
+namespace tamis::detail::cpu {
 
 enum class Layout : std::uint8_t { diagonals, slices, scattered };
 

@@ -9,10 +9,10 @@
 #include <cstring>
 #include <vector>
 
-#include "formats/parallel.hpp"
 #include "kernels/median/arguments.hpp"
 #include "kernels/median/network.hpp"
 #include "kernels/median/pixels.hpp"
+#include "src/runtime/threads.hpp"
 
 namespace tamis {
 namespace {

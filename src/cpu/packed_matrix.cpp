@@ -5,8 +5,8 @@
 #include <tuple>
 
 #include "src/cpu/pack.hpp"
-#include "src/cpu/share_out.hpp"
 #include "src/runtime/instantiate.hpp"
+#include "src/runtime/threads.hpp"
 
 namespace tamis::detail::cpu {
 namespace {
@@ -62,8 +62,8 @@ void pack_block(Block& block, Draft& draft, const ValuePacker& pack_part_values,
 
 template <Index I>
 void pack_blocks(PackedMatrix& packed, std::span<const I> offsets, std::span<const I> columns,
-                 std::size_t value_bytes, const ValuePacker& pack_part_values, int threads) {
-  for (const Extent& extent : partition(offsets, columns, packed.cols, value_bytes, threads)) {
+                 std::size_t value_bytes, const ValuePacker& pack_part_values, Cpu cpu) {
+  for (const Extent& extent : partition(offsets, columns, packed.cols, value_bytes, cpu)) {
     packed.blocks.push_back({extent, {}, static_cast<int>(packed.piece_rows.size())});
     if (extent.kind == BlockKind::piece) packed.piece_rows.push_back(extent.first_row);
   }
@@ -71,8 +71,8 @@ void pack_blocks(PackedMatrix& packed, std::span<const I> offsets, std::span<con
     Draft draft;
     Arena arena;
   };
-  std::vector<Worker> workers(threads);
-  share_out_throwing(packed.blocks.size(), threads, [&](std::size_t index, int thread) {
+  std::vector<Worker> workers(thread_count(cpu));
+  share_out(cpu, packed.blocks.size(), [&](std::size_t index, int thread) {
     auto& [draft, arena] = workers[thread];
     draft.cols = static_cast<std::uint32_t>(packed.cols);
     start_draft(draft, packed.blocks[index], offsets, columns);
@@ -81,12 +81,27 @@ void pack_blocks(PackedMatrix& packed, std::span<const I> offsets, std::span<con
   for (Worker& worker : workers) packed.arenas.push_back(std::move(worker.arena));
 }
 
+template <Scalar T>
+void for_each_slot(const PackedMatrix& matrix, const std::int64_t* origins, int threads,
+                   auto visit) {
+  share_out(team_for(matrix, threads), matrix.blocks.size(), [&](std::size_t index, int) {
+    const Block& block = matrix.blocks[index];
+    for (const Part& part : block.parts) {
+      T* slot = static_cast<T*>(const_cast<void*>(part.values));
+      for (const std::uint32_t source : part.sources) {
+        const std::int64_t entry = block.first_entry + source;
+        visit(*slot++, origins != nullptr ? origins[entry] : entry);
+      }
+    }
+  });
+}
+
 }  // namespace
 
-int team_size(const PackedMatrix& matrix, int threads) {
+Cpu team_for(const PackedMatrix& matrix, int threads) {
   // Less work than this is done sooner than a team of threads starts and ends.
   constexpr std::int64_t min_parallel_work = 24'000;
-  return work_of(matrix.rows, matrix.entries) < min_parallel_work ? 1 : team_size(threads);
+  return {work_of(matrix.rows, matrix.entries) < min_parallel_work ? 1 : threads};
 }
 
 template <Scalar T, Index I>
@@ -101,32 +116,34 @@ PackedMatrix pack(CsrView<T, I> matrix, int threads, bool changing_values) {
     pack_values(part, matrix.values.data() + first_entry, sources, codings, arena);
   };
   pack_blocks(packed, matrix.row_offsets, matrix.columns, sizeof(T), pack_part_values,
-              team_size(packed, threads));
+              team_for(packed, threads));
   return packed;
 }
 
 template <Scalar T>
 void update_values(PackedMatrix& matrix, const T* values, const std::int64_t* origins,
                    bool conjugate, int threads) {
-  share_out(matrix.blocks.size(), team_size(matrix, threads), [&](std::size_t index, int) {
-    const Block& block = matrix.blocks[index];
-    for (const Part& part : block.parts) {
-      T* slot = static_cast<T*>(const_cast<void*>(part.values));
-      for (const std::uint32_t source : part.sources) {
-        const std::int64_t entry = block.first_entry + source;
-        const T value = values[origins != nullptr ? origins[entry] : entry];
-        *slot++ = conjugate ? conjugate_of(value) : value;
-      }
-    }
+  for_each_slot<T>(matrix, origins, threads, [=](T& slot, std::int64_t entry) {
+    slot = conjugate ? conjugate_of(values[entry]) : values[entry];
+  });
+}
+
+template <Scalar T>
+void recover_values(const PackedMatrix& matrix, T* values, const std::int64_t* origins,
+                    bool conjugate, int threads) {
+  for_each_slot<T>(matrix, origins, threads, [=](T slot, std::int64_t entry) {
+    values[entry] = conjugate ? conjugate_of(slot) : slot;
   });
 }
 
 #define TAMIS_INSTANTIATE_PACK(T, I) template PackedMatrix pack(CsrView<T, I>, int, bool);
 TAMIS_FOR_EACH_SCALAR_AND_INDEX(TAMIS_INSTANTIATE_PACK)
 
-#define TAMIS_INSTANTIATE_UPDATE(T)                                                            \
-  template void update_values(PackedMatrix&, std::add_pointer_t<const T>, const std::int64_t*, \
-                              bool, int);
+#define TAMIS_INSTANTIATE_UPDATE(T)                                                             \
+  template void update_values(PackedMatrix&, std::add_pointer_t<const T>, const std::int64_t*,  \
+                              bool, int);                                                       \
+  template void recover_values(const PackedMatrix&, std::add_pointer_t<T>, const std::int64_t*, \
+                               bool, int);
 TAMIS_FOR_EACH_SCALAR(TAMIS_INSTANTIATE_UPDATE)
 
 }  // namespace tamis::detail::cpu

@@ -38,7 +38,7 @@ T conjugate_of(T value) {
 }
 
 /// Here and below, `threads` is as in `Cpu`, and T is the type that the matrix was packed from.
-int team_size(const PackedMatrix& matrix, int threads);
+Cpu team_for(const PackedMatrix& matrix, int threads);
 
 /// The matrix must be valid, with fewer than 2^31 columns. Throws std::bad_alloc.
 template <Scalar T, Index I>
@@ -49,6 +49,11 @@ PackedMatrix pack(CsrView<T, I> matrix, int threads, bool changing_values = fals
 template <Scalar T>
 void update_values(PackedMatrix& matrix, const T* values, const std::int64_t* origins,
                    bool conjugate, int threads);
+
+/// The reverse.
+template <Scalar T>
+void recover_values(const PackedMatrix& matrix, T* values, const std::int64_t* origins,
+                    bool conjugate, int threads);
 
 /// y = alpha A x + beta y.
 template <Scalar T>

@@ -4,9 +4,9 @@
 #include <bit>
 #include <bitset>
 
-#include "kernels/common/host_device.hpp"
+#include "kernels/backend/host_device.hpp"
 #include "src/cpu/layout.hpp"
-#include "src/cpu/share_out.hpp"
+#include "src/runtime/threads.hpp"
 
 namespace tamis::detail::cpu {
 namespace {
@@ -116,13 +116,13 @@ std::vector<Extent> join_panels(const std::vector<Extent>& blocks, const Grid& g
 
 template <Index I>
 std::vector<Extent> partition(std::span<const I> offsets, std::span<const I> columns,
-                              std::int64_t cols, std::size_t value_bytes, int threads) {
+                              std::int64_t cols, std::size_t value_bytes, Cpu cpu) {
   const auto bytes = static_cast<std::int64_t>(value_bytes);
   const Grid grid(std::ssize(offsets) - 1, offsets.back(), bytes);
   std::vector<Extent> blocks = cut_rows(offsets, grid.block_work);
   if (cols * bytes <= cached_bytes) return blocks;
 
-  share_out(blocks.size(), threads, [&](std::size_t index, int) {
+  share_out(cpu, blocks.size(), [&](std::size_t index, int) {
     Extent& block = blocks[index];
     if (block.kind == BlockKind::rows &&
         reuses_little(columns.subspan(block.first_entry, block.entries), value_bytes)) {
@@ -134,7 +134,7 @@ std::vector<Extent> partition(std::span<const I> offsets, std::span<const I> col
 
 #define TAMIS_INSTANTIATE(I)                                                                   \
   template std::vector<Extent> partition(std::span<const I>, std::span<const I>, std::int64_t, \
-                                         std::size_t, int);
+                                         std::size_t, Cpu);
 TAMIS_INSTANTIATE(std::int32_t)
 TAMIS_INSTANTIATE(std::int64_t)
 

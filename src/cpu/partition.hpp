@@ -8,6 +8,8 @@
 
 #include "tamis/types.hpp"
 
+#include "tamis/where.hpp"
+
 namespace tamis::detail::cpu {
 
 enum class BlockKind : std::uint8_t {
@@ -35,6 +37,6 @@ constexpr std::int64_t work_of(std::int64_t rows, std::int64_t entries) {
 /// Blocks of about equal work, in row order, for a valid matrix with at least one entry.
 template <Index I>
 std::vector<Extent> partition(std::span<const I> offsets, std::span<const I> columns,
-                              std::int64_t cols, std::size_t value_bytes, int threads);
+                              std::int64_t cols, std::size_t value_bytes, Cpu cpu);
 
 }  // namespace tamis::detail::cpu

@@ -4,35 +4,38 @@
 #include <algorithm>
 #include <limits>
 #include <new>
-#include <numeric>
 
+#include "kernels/sparse/reorder.hpp"
 #include "src/cpu/packed_matrix.hpp"
 #include "src/runtime/arguments.hpp"
 #include "src/runtime/instantiate.hpp"
+#include "src/runtime/threads.hpp"
 #include "tamis/error.hpp"
-#include "tamis/formats.hpp"
 #include "tamis/spmv_cpu.hpp"
 
 namespace tamis {
 namespace {
 
 void require_supported(std::int64_t cols, Cpu cpu) {
-  detail::require_threads(cpu);
+  detail::thread_count(cpu);
   if (constexpr auto limit = std::numeric_limits<std::int32_t>::max(); cols > limit) {
     throw ArgumentError(
         fmt::format("the matrix has {} columns, but a plan takes at most {}", cols, limit));
   }
 }
 
-/// For each entry of the transpose, its place in `matrix`.
+/// Packs the transpose, and returns where each of its entries came from.
 template <Scalar T, Index I>
-std::vector<std::int64_t> origins_of_transpose(CsrView<T, I> matrix) {
-  std::vector<double> places(matrix.values.size());  // exact for any matrix that fits in memory
-  std::iota(places.begin(), places.end(), 0.0);
-  places = transpose(CsrView<double, I>{matrix.rows, matrix.cols, matrix.row_offsets,
-                                        matrix.columns, places})
-               .values;
-  return {places.begin(), places.end()};
+auto pack_transposed(detail::cpu::PackedMatrix& packed, CsrView<T, I> matrix, Cpu cpu,
+                     const PlanOptions& options) {
+  using namespace detail;
+  auto turned = transposed(pattern_of(matrix), cpu);
+  HostBuffer<T> values(matrix.nnz(), cpu);
+  turned.template gather<DeviceScalar<T>>(
+      {device_pointer(matrix.values.data()), options.operation == Operation::adjoint},
+      device_pointer(values.data()), cpu);
+  packed = cpu::pack(turned.view_with(values.data()), cpu.threads, options.changing_values);
+  return std::move(turned.origins);
 }
 
 }  // namespace
@@ -53,20 +56,21 @@ SpmvPlan<T, Cpu>::SpmvPlan(CsrView<T, I> matrix, Cpu cpu, PlanOptions options) {
   const bool transposed = options.operation != Operation::plain;
   detail::require_plan_options(options);
   require_supported(transposed ? matrix.rows : matrix.cols, cpu);
-  validate(matrix);
+  validate(matrix, cpu);
   try {
     state_.reset(new State{cpu.threads, options});
     State& plan = *state_;
-    Csr<T, I> turned;
-    if (transposed) turned = transpose(matrix);
-    if (transposed && options.changing_values) plan.origins = origins_of_transpose(matrix);
-    if (options.operation == Operation::adjoint) {
-      for (T& value : turned.values) value = detail::cpu::conjugate_of(value);
+    if (transposed) {
+      const auto origins = pack_transposed(plan.matrix, matrix, cpu, options);
+      if (options.changing_values)
+        plan.origins.assign(origins.data(), origins.data() + origins.size());
+    } else {
+      plan.matrix = detail::cpu::pack(matrix, cpu.threads, options.changing_values);
     }
-    plan.matrix = detail::cpu::pack(transposed ? turned.view() : matrix, cpu.threads,
-                                    options.changing_values);
     plan.report = describe(plan.matrix);
     plan.report.bytes += std::span(plan.origins).size_bytes();
+    plan.report.entries = matrix.nnz();
+    if (options.changing_values) plan.report.pattern_hash = detail::hash_pattern(matrix, cpu);
   } catch (const std::bad_alloc&) {
     throw OutOfMemoryError(
         fmt::format("the host lacks the memory for a plan of {} entries", matrix.nnz()));
@@ -108,6 +112,15 @@ void SpmvPlan<T, Cpu>::update_values(std::span<const T> values) {
   detail::cpu::update_values(plan.matrix, values.data(),
                              plan.origins.empty() ? nullptr : plan.origins.data(),
                              plan.options.operation == Operation::adjoint, plan.threads);
+}
+
+template <Scalar T>
+void SpmvPlan<T, Cpu>::values(std::span<T> out) const {
+  const State& plan = *state_;
+  detail::require_new_values(plan.options, plan.matrix.entries, out.size());
+  detail::cpu::recover_values(plan.matrix, out.data(),
+                              plan.origins.empty() ? nullptr : plan.origins.data(),
+                              plan.options.operation == Operation::adjoint, plan.threads);
 }
 
 template <Scalar T>

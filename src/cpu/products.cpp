@@ -3,11 +3,11 @@
 #include <array>
 #include <bit>
 
-#include "kernels/solvers/pass.hpp"
+#include "kernels/backend/pass.hpp"
 #include "src/cpu/packed_matrix.hpp"
-#include "src/cpu/share_out.hpp"
 #include "src/cpu/walk.hpp"
 #include "src/runtime/instantiate.hpp"
+#include "src/runtime/threads.hpp"
 #include "tamis/plan_options.hpp"
 
 namespace tamis::detail::cpu {
@@ -60,9 +60,9 @@ struct Product {
 };
 
 template <class V>
-passes::Wide<V> dot_of_rows(const V* w, const V* y, std::int64_t row, std::int64_t count) {
+Wide<V> dot_of_rows(const V* w, const V* y, std::int64_t row, std::int64_t count) {
   constexpr int line = cache_line / sizeof(V);
-  passes::Wide<V> sum{};
+  Wide<V> sum{};
   const auto add = [&](auto at) { sum += dot(at.load(w), at.load(y)); };
   const std::int64_t end = row + count;
   for (; row + line <= end; row += line) add(passes::Consecutive<V, line>{row});
@@ -137,9 +137,9 @@ void scale_rows(V beta, Strided<V> y, std::int64_t rows, std::int64_t vectors) {
 
 template <class V>
 void multiply_in_one_pass(const PackedMatrix& matrix, V alpha, Strided<const V> x, V beta,
-                          Strided<V> y, int vectors, PartKernel<V> kernel, int threads) {
+                          Strided<V> y, int vectors, PartKernel<V> kernel, Cpu cpu) {
   std::array<std::array<V, PlanOptions::max_vectors>, max_pieces> piece_sums;
-  share_out(matrix.blocks.size(), threads, [&](std::size_t index, int) {
+  share_out(cpu, matrix.blocks.size(), [&](std::size_t index, int) {
     const Block& block = matrix.blocks[index];
     const bool is_piece = block.kind == BlockKind::piece;
     const Strided<V> rows =
@@ -173,7 +173,7 @@ void multiply(const PackedMatrix& matrix, T alpha, const T* x, T beta, T* y, Isa
   std::array<V, max_pieces> piece_sums;
   const Product<V> product{device_value(alpha), device_pointer(x),   device_value(beta),
                            device_pointer(y),   part_kernel<V>(isa), piece_sums.data()};
-  share_out(matrix.blocks.size(), team_size(matrix, threads),
+  share_out(team_for(matrix, threads), matrix.blocks.size(),
             [&](std::size_t index, int) { product.add_block(matrix.blocks[index]); });
   product.add_pieces(matrix);
 }
@@ -188,11 +188,11 @@ T multiply_dot(const PackedMatrix& matrix, const T* x, T* y, const T* w, Isa isa
   const Product<V> product{
       one<V>, device_pointer(x), V{}, device_pointer(y), part_kernel<V>(isa), piece_sums.data()};
   // Blocks go out in groups, few enough for their sums to lie on the stack.
-  std::array<passes::Wide<V>, 1024> group_sums;
+  std::array<Wide<V>, 1024> group_sums;
   const std::size_t blocks = matrix.blocks.size();
   const std::size_t groups = std::min(blocks, group_sums.size());
-  share_out(groups, team_size(matrix, threads), [&](std::size_t group, int) {
-    passes::Wide<V> sum{};
+  share_out(team_for(matrix, threads), groups, [&](std::size_t group, int) {
+    Wide<V> sum{};
     for (std::size_t b = blocks * group / groups; b < blocks * (group + 1) / groups; ++b) {
       const Block& block = matrix.blocks[b];
       product.add_block(block);
@@ -202,7 +202,7 @@ T multiply_dot(const PackedMatrix& matrix, const T* x, T* y, const T* w, Isa isa
   });
   product.add_pieces(matrix);
 
-  passes::Wide<V> total{};
+  Wide<V> total{};
   for (std::size_t group = 0; group < groups; ++group) total += group_sums[group];
   for_each_piece(matrix, [&](std::int64_t row, std::size_t, bool is_first) {
     if (is_first) total += dot(row, 1);
@@ -212,7 +212,7 @@ T multiply_dot(const PackedMatrix& matrix, const T* x, T* y, const T* w, Isa isa
     total = dot(0, matrix.rows);
   }
   T result;
-  *device_pointer(&result) = passes::as<V>(total);
+  *device_pointer(&result) = as<V>(total);
   return result;
 }
 
@@ -227,7 +227,7 @@ void multiply_several(const PackedMatrix& matrix, T alpha, MultiVectorView<const
     multiply_in_one_pass(matrix, device_value(alpha), strided(x).from(0, v), device_value(beta),
                          strided(y).from(0, v),
                          static_cast<int>(std::min<std::int64_t>(per_pass, y.vectors - v)),
-                         part_kernel<DeviceScalar<T>>(isa), team_size(matrix, threads));
+                         part_kernel<DeviceScalar<T>>(isa), team_for(matrix, threads));
   }
 }
 
@@ -245,7 +245,7 @@ void copy_diagonal(const PackedMatrix& matrix, std::span<T> diagonal, int thread
     }
   };
   std::ranges::fill(diagonal, T{});
-  share_out(matrix.blocks.size(), team_size(matrix, threads), [&](std::size_t index, int) {
+  share_out(team_for(matrix, threads), matrix.blocks.size(), [&](std::size_t index, int) {
     if (matrix.blocks[index].kind != BlockKind::piece) add_block(matrix.blocks[index]);
   });
   for (const Block& block : matrix.blocks) {

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "kernels/backend/cpu/prefetch.hpp"
 #include "src/cpu/layout.hpp"
-#include "src/cpu/prefetch.hpp"
 
 namespace tamis::detail::cpu {
 

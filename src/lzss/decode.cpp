@@ -5,9 +5,9 @@
 #include <cstring>
 
 #include "formats/host_memory.hpp"
-#include "formats/parallel.hpp"
 #include "kernels/lzss/tokens.hpp"
 #include "src/lzss/host.hpp"
+#include "src/runtime/threads.hpp"
 
 namespace tamis {
 namespace detail::lzss {

@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "formats/host_memory.hpp"
-#include "formats/parallel.hpp"
 #include "kernels/lzss/tokens.hpp"
 #include "src/lzss/host.hpp"
+#include "src/runtime/threads.hpp"
 
 namespace tamis {
 namespace detail::lzss {

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "src/mpi/communicator.hpp"
-#include "src/solvers/failed_elsewhere.hpp"
+#include "src/runtime/failed_elsewhere.hpp"
 #include "tamis/mpi.hpp"
 
 namespace tamis::mpi {

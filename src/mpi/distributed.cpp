@@ -3,10 +3,12 @@
 
 #include <utility>
 
+#include "kernels/preconditioners/block_jacobi.hpp"
+#include "kernels/preconditioners/preconditioner.hpp"
+#include "kernels/sparse/pattern.hpp"
 #include "src/mpi/rank_matrix.hpp"
 #include "src/runtime/arguments.hpp"
 #include "src/runtime/instantiate.hpp"
-#include "src/solvers/block_jacobi.hpp"
 
 namespace tamis::mpi {
 namespace {
@@ -53,19 +55,30 @@ struct DistributedMatrix<T, Where>::State {
   Communicator comm;
   Shape shape{};
   std::unique_ptr<detail::RankMatrix<T, Where>> own{};
+  std::uint64_t pattern_hash = 0;  ///< of the own rows, if their values may change
 };
 
 template <Scalar T, class Where>
 DistributedMatrix<T, Where>::DistributedMatrix(MPI_Comm comm, CsrView<T, std::int64_t> own_rows,
-                                               Where where, std::optional<std::int64_t> own_cols)
+                                               Where where, std::optional<std::int64_t> own_cols,
+                                               PlanOptions options)
     : state_(new State{Communicator(comm)}) {
   State& state = *state_;
   state.shape = agree_on_shape(state.comm, own_rows.rows, own_rows.cols, own_cols);
   Agreement agreement(state.comm);
   agreement.run([&] {
+    if (options.operation != Operation::plain)
+      throw ArgumentError("a distributed matrix can't be transposed");
     state.own = std::make_unique<detail::RankMatrix<T, Where>>(
-        state.comm, agreement, detail::split_columns(own_rows, cols()), state.shape.cols, where);
+        state.comm, agreement, detail::split_columns(own_rows, cols(), options.changing_values),
+        state.shape.cols, where, options);
+    if (options.changing_values) state.pattern_hash = tamis::detail::hash_pattern(own_rows, Cpu{});
   });
+}
+
+template <Scalar T, class Where>
+void DistributedMatrix<T, Where>::update_values(SpanOn<const T, Where> values) {
+  state_->own->update_values(values);
 }
 
 template <Scalar T, class Where>
@@ -97,16 +110,17 @@ template <Scalar T, class Where>
 DistributedMatrix<T, Where>::~DistributedMatrix() = default;
 
 template <Scalar T, class Where>
-Operator<T, Where> block_jacobi(MPI_Comm comm, const Csr<T, std::int64_t>& own_rows, int block_rows,
+Operator<T, Where> block_jacobi(MPI_Comm comm, CsrView<T, std::int64_t> own_rows, int block_rows,
                                 Where where) {
   const Communicator ranks(comm);
   const Shape shape = agree_on_shape(ranks, own_rows.rows, own_rows.cols, {});
   Operator<T, Where> blocks;
   all_or_none(comm, [&] {
     tamis::detail::require_square(shape.rows.total(), shape.cols.total());
-    const Share own = shape.cols.share(ranks.rank());
-    const auto split = detail::split_columns(own_rows.view(), own);
-    blocks = tamis::detail::block_jacobi_from(own.first, split.local.view(), block_rows, where);
+    validate(own_rows);
+    blocks = tamis::detail::block_jacobi_from(shape.rows.share(ranks.rank()).first,
+                                              tamis::detail::on_side(own_rows, where).view(),
+                                              block_rows, where);
   });
   return blocks;
 }
@@ -123,6 +137,7 @@ struct DistributedSolver<T, Where>::State {
   Agreement agreement{matrix.comm};
   Checkpoints checkpoints = Checkpoints::always;
   std::unique_ptr<Solver<T, Where>> solver{};
+  enum class Follows { matrix, values, nothing } preconditioner_follows = Follows::matrix;
 
   detail::RankMatrix<T, Where>& about_to_talk() {
     const Checkpoints now = checkpoints;
@@ -155,6 +170,10 @@ DistributedSolver<T, Where>::DistributedSolver(
     const auto& [rows, cols] = state.matrix.shape;
     tamis::detail::require_square(rows.total(), cols.total());
     if (rows != cols) throw ArgumentError("a solver needs x to be shared as the rows are");
+    if (const auto* own = std::get_if<Operator<T, Where>>(&preconditioner)) {
+      const bool follows = tamis::detail::takes_values_of(*own, state.matrix.pattern_hash);
+      state.preconditioner_follows = follows ? State::Follows::values : State::Follows::nothing;
+    }
     // Alone, a rank needs no messages, and so can replay graphs.
     state.solver = state.matrix.comm.size() == 1
                        ? std::make_unique<Solver<T, Where>>(state.matrix.own->local(), method,
@@ -185,6 +204,19 @@ SolveResult DistributedSolver<T, Where>::solve(SpanOn<const T, Where> b, SpanOn<
 }
 
 template <Scalar T, class Where>
+void DistributedSolver<T, Where>::update_preconditioner() {
+  State& state = *state_;
+  state.agreement = Agreement(state.matrix.comm);
+  state.checkpoints = State::Checkpoints::always;
+  state.agreement.run([&] {
+    if (state.preconditioner_follows == State::Follows::matrix)
+      state.solver->update_preconditioner();
+    if (state.preconditioner_follows == State::Follows::values)
+      state.solver->update_preconditioner(state.matrix.own->values());
+  });
+}
+
+template <Scalar T, class Where>
 DistributedSolver<T, Where>::DistributedSolver(DistributedSolver&&) noexcept = default;
 template <Scalar T, class Where>
 DistributedSolver<T, Where>& DistributedSolver<T, Where>::operator=(DistributedSolver&&) noexcept =
@@ -195,7 +227,7 @@ DistributedSolver<T, Where>::~DistributedSolver() = default;
 #define TAMIS_INSTANTIATE(T, Where)           \
   template class DistributedMatrix<T, Where>; \
   template class DistributedSolver<T, Where>; \
-  template Operator<T, Where> block_jacobi(MPI_Comm, const Csr<T, std::int64_t>&, int, Where);
+  template Operator<T, Where> block_jacobi(MPI_Comm, CsrView<T, std::int64_t>, int, Where);
 TAMIS_FOR_EACH_SCALAR_WITH(TAMIS_INSTANTIATE, Cpu)
 TAMIS_FOR_EACH_SCALAR_WITH(TAMIS_INSTANTIATE, Gpu)
 

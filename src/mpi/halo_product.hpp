@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/solvers/arithmetic.hpp"
+#include "kernels/backend/arithmetic.hpp"
 #include "src/mpi/split_columns.hpp"
 #include "tamis/primitives.hpp"
 #include "tamis/vector_ops.hpp"
@@ -19,8 +19,10 @@ class HaloProduct;
 template <Scalar T>
 class HaloProduct<T, Cpu> {
  public:
-  HaloProduct(const SplitColumns<T>& split, Cpu cpu)
-      : plan_(split.halo, cpu), rows_(split.halo_rows), sums_(rows_.size()) {}
+  HaloProduct(const SplitColumns<T>& split, Cpu cpu, PlanOptions options)
+      : plan_(split.halo, cpu, options), rows_(split.halo_rows), sums_(rows_.size()) {}
+
+  SpmvPlan<T, Cpu>& plan() { return plan_; }
 
   void add(T alpha, std::span<const T> ghosts, std::span<T> y) {
     plan_.apply(alpha, ghosts, T{0}, sums_);
@@ -30,13 +32,12 @@ class HaloProduct<T, Cpu> {
   void add_dot(std::span<const T> ghosts, std::span<T> y, std::span<const T> w, std::span<T> dot) {
     plan_.apply(ghosts, sums_);
     using namespace tamis::detail;
-    auto total = passes::widen(device_value(dot[0]));
+    auto total = widen(device_value(dot[0]));
     for (std::size_t k = 0; k < rows_.size(); ++k) {
-      total += conjugate(passes::widen(device_value(w[rows_[k]]))) *
-               passes::widen(device_value(sums_[k]));
+      total += conjugate(widen(device_value(w[rows_[k]]))) * widen(device_value(sums_[k]));
       y[rows_[k]] += sums_[k];
     }
-    *device_pointer(dot.data()) = passes::as<DeviceScalar<T>>(total);
+    *device_pointer(dot.data()) = as<DeviceScalar<T>>(total);
   }
 
  private:
@@ -48,14 +49,16 @@ class HaloProduct<T, Cpu> {
 template <Scalar T>
 class HaloProduct<T, Gpu> {
  public:
-  HaloProduct(const SplitColumns<T>& split, Gpu gpu)
+  HaloProduct(const SplitColumns<T>& split, Gpu gpu, PlanOptions options)
       : stream_(gpu.stream),
-        plan_(split.halo, gpu),
+        plan_(split.halo, gpu, options),
         ops_(gpu),
         rows_(to_device(split.halo_rows, gpu)),
         picked_(rows_.size(), gpu),
         sums_(rows_.size(), gpu),
         dot_(1, gpu) {}
+
+  SpmvPlan<T, Gpu>& plan() { return plan_; }
 
   void add(T alpha, DeviceSpan<const T> ghosts, DeviceSpan<T> y) {
     pick(y);

@@ -11,7 +11,7 @@
 #include "formats/host_memory.hpp"
 #include "formats/read/matrix_file.hpp"
 #include "formats/read_file.hpp"
-#include "kernels/common/host_device.hpp"
+#include "kernels/backend/host_device.hpp"
 #include "src/mpi/borders.hpp"
 #include "src/runtime/instantiate.hpp"
 #include "tamis/mpi.hpp"

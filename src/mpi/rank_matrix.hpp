@@ -1,8 +1,10 @@
 // One rank's part of a product: a plan for its own columns, and one for its halo.
 #pragma once
 
+#include "kernels/backend/array.hpp"
 #include "src/mpi/halo_product.hpp"
 #include "src/mpi/transport.hpp"
+#include "src/runtime/arguments.hpp"
 #include "src/runtime/current_device.hpp"
 
 namespace tamis::mpi::detail {
@@ -14,12 +16,17 @@ class RankMatrix {
   using Out = SpanOn<T, Where>;
 
   RankMatrix(const Communicator& comm, Agreement& agreement, const SplitColumns<T>& split,
-             const Borders& cols, Where where)
+             const Borders& cols, Where where, PlanOptions options)
       : halo_(comm, agreement, split.ghosts, cols, datatype<T>()),
         transport_(halo_, split.ghosts.size(), where),
         summer_(comm),
-        local_(split.local, where),
-        remote_(split, where) {}
+        local_(split.local, where, options),
+        remote_(split, where, options),
+        origins_(split.origins.size(), where),
+        staged_(split.origins.size(), where) {
+    tamis::detail::copy_elements(split.origins.data(), origins_.size(), origins_.data(), where);
+    tamis::detail::synchronize(where);
+  }
 
   const SpmvPlan<T, Where>& local() const { return local_; }
   Traffic traffic() const { return traffic_; }
@@ -31,6 +38,25 @@ class RankMatrix {
     transport_.begin(x, traffic_);
     local_.apply(alpha, x, beta, y);
     remote_.add(alpha, transport_.finish(traffic_), y);
+  }
+
+  void update_values(In values) {
+    tamis::detail::require_new_values({.changing_values = local_.report().pattern_hash != 0},
+                                      origins_.size(), values.size());
+    const auto scope = home_.enter();
+    gather(values, std::as_const(origins_).span(), staged_.span(), local_.where());
+    local_.update_values(staged_local());
+    remote_.plan().update_values(staged_remote());
+  }
+
+  /// The values as they are now, in the caller's order.
+  tamis::detail::Array<T, Where> values() {
+    const auto scope = home_.enter();
+    local_.values(staged_local());
+    remote_.plan().values(staged_remote());
+    tamis::detail::Array<T, Where> values(staged_.size(), local_.where());
+    scatter(staged_.span(), std::as_const(origins_).span(), values.span(), local_.where());
+    return values;
   }
 
   // The two below serve a solver, which has made the device current.
@@ -53,12 +79,20 @@ class RankMatrix {
   }
 
  private:
+  Out staged_local() { return staged_.span().subspan(0, local_.report().entries); }
+  Out staged_remote() {
+    return staged_.span().subspan(local_.report().entries, remote_.plan().report().entries);
+  }
+
   tamis::detail::HomeDevice<Where> home_;
   Halo halo_;
   Transport<T, Where> transport_;
   Summer summer_;
   SpmvPlan<T, Where> local_;
   HaloProduct<T, Where> remote_;
+  // Only if values may change.
+  tamis::detail::Array<std::int64_t, Where> origins_;
+  tamis::detail::Array<T, Where> staged_;
   Traffic traffic_;
 };
 

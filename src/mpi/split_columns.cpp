@@ -11,7 +11,7 @@
 namespace tamis::mpi::detail {
 
 template <Scalar T>
-SplitColumns<T> split_columns(CsrView<T, std::int64_t> rows, Share own_cols) {
+SplitColumns<T> split_columns(CsrView<T, std::int64_t> rows, Share own_cols, bool with_origins) {
   using tamis::detail::host_array;
   validate(rows);
   if (std::max(rows.rows, own_cols.count) > std::numeric_limits<std::int32_t>::max()) {
@@ -29,13 +29,15 @@ SplitColumns<T> split_columns(CsrView<T, std::int64_t> rows, Share own_cols) {
                          {0},
                          host_array<std::int64_t>(rows.nnz() - own_entries),
                          host_array<T>(rows.nnz() - own_entries)}};
-  auto& [local, halo, halo_rows, ghosts] = split;
+  auto& [local, halo, halo_rows, ghosts, origins] = split;
+  if (with_origins) origins = host_array<std::int64_t>(rows.nnz());
 
   std::int64_t in_local = 0;
   std::int64_t in_halo = 0;
   for (std::int64_t row = 0; row < rows.rows && rows.nnz() > 0; ++row) {
     for (auto entry = rows.row_offsets[row]; entry < rows.row_offsets[row + 1]; ++entry) {
       const std::int64_t column = rows.columns[entry];
+      if (with_origins) origins[is_own(column) ? in_local : own_entries + in_halo] = entry;
       if (is_own(column)) {
         local.columns[in_local] = column - own_cols.first;
         local.values[in_local++] = rows.values[entry];
@@ -62,7 +64,7 @@ SplitColumns<T> split_columns(CsrView<T, std::int64_t> rows, Share own_cols) {
 }
 
 #define TAMIS_INSTANTIATE(T) \
-  template SplitColumns<T> split_columns(CsrView<T, std::int64_t>, Share);
+  template SplitColumns<T> split_columns(CsrView<T, std::int64_t>, Share, bool);
 TAMIS_FOR_EACH_SCALAR(TAMIS_INSTANTIATE)
 
 }  // namespace tamis::mpi::detail

@@ -14,10 +14,12 @@ struct SplitColumns {
   Csr<T, std::int64_t> halo;   ///< only `halo_rows`; columns are places in `ghosts`
   std::vector<std::int32_t> halo_rows{};
   std::vector<std::int64_t> ghosts{};  ///< the other ranks' columns that are used, rising
+  std::vector<std::int64_t>
+      origins{};  ///< if asked: the place of each entry of `local`, then of `halo`
 };
 
 /// Checks the arrays. Throws ArgumentError and OutOfMemoryError.
 template <Scalar T>
-SplitColumns<T> split_columns(CsrView<T, std::int64_t> rows, Share own_cols);
+SplitColumns<T> split_columns(CsrView<T, std::int64_t> rows, Share own_cols, bool with_origins);
 
 }  // namespace tamis::mpi::detail

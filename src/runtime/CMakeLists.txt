@@ -1,6 +1,7 @@
-target_sources(tamis PRIVATE arguments.cpp error.cpp)
+target_sources(tamis PRIVATE arguments.cpp error.cpp host_buffer.cpp mailbox.cpp threads.cpp)
 if(TAMIS_HAS_CUDA)
-  target_sources(tamis PRIVATE cuda.cpp device.cpp graph.cpp memory.cpp stream.cpp)
+  target_sources(tamis PRIVATE
+    architectures.cu cuda.cpp current_device.cpp device.cpp graph.cpp memory.cpp stream.cpp)
 else()
   target_sources(tamis PRIVATE no_cuda.cpp)
 endif()

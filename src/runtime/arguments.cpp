@@ -70,10 +70,6 @@ void require_disjoint(const char* first_name, const void* first, std::size_t fir
   }
 }
 
-void require_threads(Cpu cpu) {
-  if (cpu.threads < 0) throw ArgumentError(fmt::format("can't run on {} threads", cpu.threads));
-}
-
 void require_square(std::int64_t rows, std::int64_t cols) {
   if (rows != cols) {
     throw ArgumentError(fmt::format("the matrix is {} x {}, but must be square", rows, cols));
@@ -104,9 +100,10 @@ void refuse_falling_offsets(std::int64_t row) {
   throw ArgumentError(fmt::format("row_offsets falls at row {}", row));
 }
 
-void refuse_column(std::int64_t entry, std::int64_t column, std::int64_t cols) {
-  throw ArgumentError(
-      fmt::format("entry {} has column {}, but the matrix has {} columns", entry, column, cols));
+void refuse_index(const char* name, std::int64_t entry, std::int64_t index, std::int64_t count,
+                  std::int64_t base) {
+  throw ArgumentError(fmt::format("entry {0} has {1} {2}, but the matrix has {3} {1}s{4}", entry,
+                                  name, index, count, base == 0 ? "" : ", counted from 1"));
 }
 
 void require_plan_options(const PlanOptions& options) {

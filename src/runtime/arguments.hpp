@@ -25,8 +25,6 @@ void require_apart(const char* name, In input, Out output) {
   require_disjoint("the output", output, name, input);
 }
 
-void require_threads(Cpu cpu);
-
 void require_square(std::int64_t rows, std::int64_t cols);
 
 /// What can be said of CSR arrays without reading them.
@@ -36,7 +34,9 @@ void require_csr_lengths(std::int64_t rows, std::int64_t cols, std::size_t offse
 /// The faults that reading CSR arrays can find, in the same words on the host and the device.
 void require_offset_ends(std::int64_t first, std::int64_t last, std::int64_t entries);
 [[noreturn]] void refuse_falling_offsets(std::int64_t row);
-[[noreturn]] void refuse_column(std::int64_t entry, std::int64_t column, std::int64_t cols);
+/// `name` is "row" or "column", of which there are `count`, counted from `base`.
+[[noreturn]] void refuse_index(const char* name, std::int64_t entry, std::int64_t index,
+                               std::int64_t count, std::int64_t base = 0);
 
 template <class X, class Y>
 void require_product_operands(std::int64_t rows, std::int64_t cols, X x, Y y) {

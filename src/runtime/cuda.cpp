@@ -18,35 +18,12 @@ void check(cudaError_t status, const char* action) {
     case cudaErrorNoDevice:
     case cudaErrorInsufficientDriver:
     case cudaErrorStubLibrary:
+    case cudaErrorNoKernelImageForDevice:
+    case cudaErrorUnsupportedPtxVersion:
       throw NoDeviceError(fmt::format("could not {}: {}", action, why_no_gpu().value_or(cause)));
     default:
       throw CudaError(message);
   }
-}
-
-int current_device() {
-  int device = 0;
-  check(cudaGetDevice(&device), "find a GPU");
-  return device;
-}
-
-int select_device(int turn) {
-  int count = 0;
-  check(cudaGetDeviceCount(&count), "find a GPU");
-  check(cudaSetDevice(turn % count), "select a GPU");
-  return turn % count;
-}
-
-DeviceScope::DeviceScope(int device) noexcept {
-  int current = 0;
-  if (cudaGetDevice(&current) == cudaSuccess && current != device) {
-    restore_ = current;
-    cudaSetDevice(device);
-  }
-}
-
-DeviceScope::~DeviceScope() {
-  if (restore_ >= 0) cudaSetDevice(restore_);
 }
 
 }  // namespace tamis::detail

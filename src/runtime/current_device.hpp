@@ -14,7 +14,21 @@ int current_device();
 /// Makes device `turn`, modulo their number, current, and returns it. Throws NoDeviceError.
 int select_device(int turn);
 
-/// Makes a device current until the end of the scope. A failure surfaces in the next CUDA call.
+/// While any thread captures a graph in CUDA's default mode, the others may not allocate or wait.
+/// This lifts that ban for the calling thread, until the end of the scope.
+class IgnoreOtherCaptures {
+ public:
+  IgnoreOtherCaptures() noexcept;
+  IgnoreOtherCaptures(const IgnoreOtherCaptures&) = delete;
+  IgnoreOtherCaptures& operator=(const IgnoreOtherCaptures&) = delete;
+  ~IgnoreOtherCaptures();
+
+ private:
+  [[maybe_unused]] int restore_ = 0;
+};
+
+/// Makes a device current until the end of the scope, and then leaves the thread as it found it,
+/// even with no device at all. A failure surfaces in the next CUDA call.
 class DeviceScope {
  public:
   explicit DeviceScope(int device) noexcept;
@@ -23,7 +37,7 @@ class DeviceScope {
   ~DeviceScope();
 
  private:
-  int restore_ = -1;
+  [[maybe_unused]] int restore_ = 0;
 };
 
 /// The device that was current when an object was made, in code that is written for both sides.

@@ -5,6 +5,7 @@
 #include <limits>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "src/runtime/cuda.hpp"
 #include "tamis/buffer.hpp"
@@ -24,20 +25,28 @@ std::size_t checked_bytes(std::size_t count, std::size_t element_bytes) {
 }
 
 // Pools of our own, because CUDA's default pool unmaps its memory at every synchronisation, and its
-// settings are the application's to change.
+// settings are the application's to change. A card with no pools gets plain allocations, which wait
+// for the device when they are freed.
 class PoolAllocator final : public DeviceAllocator {
  public:
   void* allocate(std::size_t bytes, Stream stream) override {
+    const bool pooled = device_info().has_memory_pools;
     void* memory = nullptr;
-    const cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, pool(), stream);
+    const cudaError_t status = pooled ? cudaMallocFromPoolAsync(&memory, bytes, pool(), stream)
+                                      : cudaMalloc(&memory, bytes);
     if (status != cudaSuccess) {
       check(status, fmt::format("allocate {} bytes on the GPU", bytes).c_str());
     }
+    const std::scoped_lock lock(mutex_);
+    if (!pooled) plain_.insert(memory);
     return memory;
   }
 
   void deallocate(void* memory, std::size_t /*bytes*/, Stream stream) noexcept override {
-    cudaFreeAsync(memory, stream);
+    std::unique_lock lock(mutex_);
+    const bool pooled = plain_.erase(memory) == 0;
+    lock.unlock();
+    pooled ? cudaFreeAsync(memory, stream) : cudaFree(memory);
   }
 
  private:
@@ -59,6 +68,7 @@ class PoolAllocator final : public DeviceAllocator {
 
   std::mutex mutex_;
   std::map<int, cudaMemPool_t> pools_;
+  std::set<void*> plain_;
 };
 
 }  // namespace
@@ -74,21 +84,27 @@ namespace detail {
 DeviceMemory allocate_on_device(std::size_t count, std::size_t element_bytes, Gpu gpu) {
   const FreeOnDevice free{gpu.allocator, gpu.stream, checked_bytes(count, element_bytes),
                           current_device()};
+  const IgnoreOtherCaptures scope;
   return {count == 0 ? nullptr : gpu.allocator->allocate(free.bytes, gpu.stream), free};
 }
 
 void FreeOnDevice::operator()(void* memory) const noexcept {
   const DeviceScope scope(device);
+  const IgnoreOtherCaptures relaxed;
   allocator->deallocate(memory, bytes, stream);
 }
 
 PinnedMemory allocate_pinned(std::size_t count, std::size_t element_bytes) {
+  const IgnoreOtherCaptures scope;
   void* memory = nullptr;
   check(cudaMallocHost(&memory, checked_bytes(count, element_bytes)), "allocate pinned memory");
   return PinnedMemory(memory);
 }
 
-void FreePinned::operator()(void* memory) const noexcept { cudaFreeHost(memory); }
+void FreePinned::operator()(void* memory) const noexcept {
+  const IgnoreOtherCaptures scope;
+  cudaFreeHost(memory);
+}
 
 void copy_bytes(const void* from, std::size_t from_bytes, void* to, std::size_t to_bytes,
                 Stream stream) {

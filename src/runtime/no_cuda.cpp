@@ -41,8 +41,10 @@ void zero_bytes(void*, std::size_t, Stream) { throw_no_cuda(); }
 Event::Event() { throw_no_cuda(); }
 void Event::record(Stream) const { throw_no_cuda(); }
 void Event::wait() const { throw_no_cuda(); }
+bool Event::has_passed() const { throw_no_cuda(); }
+void Event::hold_back(Stream) const { throw_no_cuda(); }
 void Event::Destroy::operator()(CUevent_st*) const noexcept {}
-Graph::Graph(Stream, const std::function<void()>&) { throw_no_cuda(); }
+Graph::Graph(Recording, Stream, const std::function<void()>&) { throw_no_cuda(); }
 void Graph::launch(Stream) const { throw_no_cuda(); }
 void Graph::Destroy::operator()(CUgraphExec_st*) const noexcept {}
 

@@ -5,6 +5,7 @@
 namespace tamis {
 
 void Stream::synchronize() const {
+  const detail::IgnoreOtherCaptures scope;
   detail::check(cudaStreamSynchronize(handle_), "finish the stream's work");
 }
 

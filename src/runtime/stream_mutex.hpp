@@ -11,10 +11,12 @@
 namespace tamis::detail {
 
 /// `cudaStreamPerThread` is one handle, but another stream in each thread.
+inline bool is_per_thread(Stream stream) {
+  return reinterpret_cast<std::uintptr_t>(static_cast<CUstream_st*>(stream)) == 2;
+}
+
 inline void require_same_stream(Stream stream, std::thread::id maker) {
-  constexpr std::uintptr_t per_thread_handle = 2;
-  if (reinterpret_cast<std::uintptr_t>(static_cast<CUstream_st*>(stream)) == per_thread_handle &&
-      maker != std::this_thread::get_id()) {
+  if (is_per_thread(stream) && maker != std::this_thread::get_id()) {
     throw ArgumentError(
         "cudaStreamPerThread is another stream in this thread, which needs scratch of its own");
   }

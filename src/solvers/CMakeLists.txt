@@ -1,7 +1,4 @@
-target_sources(tamis PRIVATE block_jacobi.cpp cpu_runner.cpp judge.cpp solver.cpp vector_ops.cpp)
-# These only enqueue passes, and compile in half the time so.
-set_source_files_properties(solver.cpp vector_ops.cpp TARGET_DIRECTORY tamis
-  PROPERTIES COMPILE_OPTIONS -O1)
+target_sources(tamis PRIVATE messages.cpp solver.cpp stopping_test.cpp)
 
 find_package(Eigen3 QUIET NO_MODULE) # No request for a version matches both 3.4 and 5.
 if(Eigen3_FOUND AND Eigen3_VERSION VERSION_GREATER_EQUAL 3.4)

@@ -1,1 +1,2 @@
 target_sources(tamis PRIVATE kernel.cpp registry.cpp)
+set_property(GLOBAL APPEND PROPERTY TAMIS_CUDA_SOURCES ${CMAKE_CURRENT_SOURCE_DIR}/registry.cpp)

@@ -2,29 +2,13 @@
 
 #include <type_traits>
 
-#include "formats/parallel.hpp"
+#include "kernels/backend/loops.hpp"
+#include "kernels/vector/scale.hpp"
 #include "src/runtime/arguments.hpp"
 #include "src/runtime/current_device.hpp"
 #include "src/runtime/instantiate.hpp"
 
-#if TAMIS_HAS_CUDA
-#include "kernels/vector/scale.hpp"
-#endif
-
 namespace tamis {
-namespace {
-
-constexpr std::size_t least_threaded_size = 1 << 15;
-
-template <Scalar T>
-void scale_on_cpu(T factor, std::span<T> y, Cpu cpu) {
-  if (factor == T{1}) return;
-  const int threads = detail::thread_count(cpu);
-#pragma omp parallel for num_threads(threads) if (y.size() >= least_threaded_size)
-  for (std::size_t i = 0; i < y.size(); ++i) y[i] = factor == T{} ? T{} : factor * y[i];
-}
-
-}  // namespace
 
 template <Scalar T, class Where>
 SpmvKernel<T, Where>::SpmvKernel(std::int64_t rows, std::int64_t cols, std::int64_t nnz,
@@ -39,14 +23,14 @@ void SpmvKernel<T, Where>::apply(T alpha, SpanOn<const T, Where> x, T beta,
   detail::require_product_operands(rows_, cols_, x, y);
   const bool only_scales = nnz_ == 0 || alpha == T{};
   if constexpr (std::is_same_v<Where, Cpu>) {
-    if (only_scales) return scale_on_cpu(beta, y, where_);
-    multiply(alpha, x.data(), beta, y.data());
+    if (!only_scales) return multiply(alpha, x.data(), beta, y.data());
+    if (beta == T{1}) return;
+    detail::for_each(y.size(), where_,
+                     [=](std::size_t i) { y[i] = beta == T{} ? T{} : beta * y[i]; });
   } else {
-#if TAMIS_HAS_CUDA
     const detail::DeviceScope scope(device_);
     if (only_scales) return detail::scale(beta, y, where_.stream);
     multiply(alpha, x.data(), beta, y.data());
-#endif
   }
 }
 

@@ -7,9 +7,7 @@ tamis_add_tests(conformance
   SOURCES bsr_test.cpp contracts.cpp heap_count.cpp main.cpp subject.cpp suite_test.cpp
   LIBRARIES conformance_trials tamis::bench $<TARGET_NAME_IF_EXISTS:tamis::cusparse>)
 
-if(TAMIS_HAS_CUDA)
-  tamis_add_tests(classic_emulated PREFIX Emulated.
-    SOURCES emulated_test.cpp ../vector/primitives_test.cpp
-    LIBRARIES conformance_trials emulator)
-  target_compile_definitions(test_classic_emulated PRIVATE TAMIS_EMULATED)
-endif()
+tamis_add_tests(kernels_emulated PREFIX Emulated.
+  SOURCES emulated_test.cpp ../vector/primitives_test.cpp
+  LIBRARIES conformance_trials emulator)
+target_compile_definitions(test_kernels_emulated PRIVATE TAMIS_EMULATED)

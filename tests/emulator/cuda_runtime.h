@@ -53,7 +53,9 @@ inline unsigned __vminu2(unsigned a, unsigned b) {
 inline unsigned __vmaxu2(unsigned a, unsigned b) { return ~__vminu2(~a, ~b); }
 
 template <class T>
-T __ldg(const T* address) { return *address; }
+T __ldg(const T* address) {
+  return *address;
+}
 #define __ldcs __ldg
 #define __ldcg __ldg
 
@@ -90,20 +92,38 @@ inline bool __any_sync(unsigned lanes, bool condition) {
   return __ballot_sync(lanes, condition) != 0;
 }
 
+inline bool __all_sync(unsigned lanes, bool condition) {
+  return __ballot_sync(lanes, condition) == lanes;
+}
+
 template <class T>
-T atomicExch(T* at, T value) { return std::exchange(*at, value); }
+T atomicExch(T* at, T value) {
+  return std::exchange(*at, value);
+}
 template <class T>
-T atomicAdd(T* at, T value) { return std::exchange(*at, *at + value); }
+T atomicAdd(T* at, T value) {
+  return std::exchange(*at, *at + value);
+}
 template <class T>
-T atomicOr(T* at, T value) { return std::exchange(*at, *at | value); }
+T atomicOr(T* at, T value) {
+  return std::exchange(*at, *at | value);
+}
 template <class T>
-T atomicMax(T* at, T value) { return std::exchange(*at, max(*at, value)); }
+T atomicMax(T* at, T value) {
+  return std::exchange(*at, max(*at, value));
+}
 template <class T>
-T atomicMin(T* at, T value) { return std::exchange(*at, min(*at, value)); }
+T atomicMin(T* at, T value) {
+  return std::exchange(*at, min(*at, value));
+}
 template <class T>
-T atomicInc(T* at, T last) { return std::exchange(*at, *at >= last ? 0 : *at + 1); }
+T atomicInc(T* at, T last) {
+  return std::exchange(*at, *at >= last ? 0 : *at + 1);
+}
 template <class T>
-T atomicCAS(T* at, T expected, T value) { return std::exchange(*at, *at == expected ? value : *at); }
+T atomicCAS(T* at, T expected, T value) {
+  return std::exchange(*at, *at == expected ? value : *at);
+}
 
 using dim3 = unsigned;
 enum { cudaLaunchAttributeProgrammaticStreamSerialization };
@@ -126,9 +146,13 @@ struct cudaLaunchConfig_t {
 };
 
 template <class Kernel>
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* /*attributes*/, Kernel /*kernel*/) { return cudaSuccess; }
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* /*attributes*/, Kernel /*kernel*/) {
+  return cudaSuccess;
+}
 template <class Kernel>
-cudaError_t cudaFuncSetAttribute(Kernel /*kernel*/, int /*attribute*/, int /*value*/) { return cudaSuccess; }
+cudaError_t cudaFuncSetAttribute(Kernel /*kernel*/, int /*attribute*/, int /*value*/) {
+  return cudaSuccess;
+}
 
 template <class Kernel>
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel /*kernel*/,
@@ -138,13 +162,15 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel /*
 }
 
 template <class Kernel, class... Arguments>
-cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, Kernel kernel, Arguments... arguments) {
+cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, Kernel kernel,
+                               Arguments... arguments) {
   if (emulator::recording != nullptr) {
     emulator::recording->emplace_back(
         [=, kept = *config] { cudaLaunchKernelEx(&kept, kernel, arguments...); });
     return cudaSuccess;
   }
-  emulator::run_grid(config->blocks, config->threads, config->shared_bytes, [&] { kernel(arguments...); });
+  emulator::run_grid(config->blocks, config->threads, config->shared_bytes,
+                     [&] { kernel(arguments...); });
   return cudaSuccess;
 }
 // NOLINTEND(readability-identifier-naming,bugprone-reserved-identifier)

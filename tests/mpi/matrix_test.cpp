@@ -171,6 +171,54 @@ TYPED_TEST(OnRanks, EveryMethodAndPreconditionerRepeatsBitForBit) {
   }
 }
 
+TYPED_TEST(OnRanks, TheMatrixAndItsPreconditionerFollowNewValues) {
+  const TypeParam where{};
+  const auto before = mpi::generate<double>(MPI_COMM_WORLD, parse_generator_spec("gen:stencil7:6"));
+  const auto after =
+      mpi::generate<double>(MPI_COMM_WORLD, parse_generator_spec("gen:stencil7:6:spd"));
+  for (const bool blocks : {false, true}) {
+    const auto preconditioner = [&](const Rows& own) -> Preconditioner<double, TypeParam> {
+      if (!blocks) return Chebyshev{};
+      return mpi::block_jacobi(MPI_COMM_WORLD, own, 4, where);
+    };
+    const auto solution = [&](auto& solver) {
+      std::vector<double> x(after.rows);
+      on_side(where, std::vector<double>(after.rows, 1), x,
+              [&](auto b, auto out) { EXPECT_TRUE(solver.solve(b, out).converged()); });
+      return x;
+    };
+    mpi::DistributedMatrix changing(MPI_COMM_WORLD, before, where, {}, {.changing_values = true});
+    mpi::DistributedSolver follower(changing, Cg{}, preconditioner(before));
+    std::vector<double> unused;
+    on_side(where, after.values, unused,
+            [&](auto values, auto) { changing.update_values(values); });
+    follower.update_preconditioner();
+    const mpi::DistributedMatrix fresh(MPI_COMM_WORLD, after, where, {}, {.changing_values = true});
+    mpi::DistributedSolver fresh_solver(fresh, Cg{}, preconditioner(after));
+    EXPECT_EQ(solution(follower), solution(fresh_solver));
+  }
+}
+
+TYPED_TEST(OnRanks, APenaltyOnOneRankHidesNoRowsAndOneRankCanCancel) {
+  Rows whole = generate<double, std::int64_t>("gen:stencil7:12");
+  whole.values[0] = 1e30;
+  const Rows own = rows_of(whole, whole.rows * rank() / ranks(),
+                           whole.rows * (rank() + 1) / ranks() - whole.rows * rank() / ranks());
+  SolveResult result;
+  const auto ones = solve(own, TypeParam{}, Cg{}, Jacobi{}, result);
+  EXPECT_TRUE(result.converged());
+  EXPECT_THAT(ones, testing::Each(testing::DoubleNear(1, 1e-6)));
+
+  const mpi::DistributedMatrix matrix(MPI_COMM_WORLD, own, TypeParam{});
+  mpi::DistributedSolver solver(matrix, Gmres{2});
+  std::stop_source source;
+  if (is_last_rank()) source.request_stop();
+  std::vector<double> x(own.rows);
+  on_side(TypeParam{}, ones, x, [&](auto b, auto out) {
+    EXPECT_EQ(solver.solve(b, out, {.stop = source.get_token()}).status, SolveStatus::cancelled);
+  });
+}
+
 TEST(Traffic, OnlyWhatANeighbourNeedsIsSent) {
   constexpr std::int64_t plane = std::int64_t{12} * 12;
   const Rows own = mpi::generate<double>(MPI_COMM_WORLD, parse_generator_spec("gen:stencil7:12"));

@@ -9,4 +9,4 @@ if(TAMIS_HAS_CUDA)
   target_sources(test_plan PRIVATE graph_test.cpp huge_test.cu)
 endif()
 
-tamis_add_tests(plan_emulated PREFIX Emulated. LIBRARIES plan_tests emulator emulated_solvers)
+tamis_add_tests(plan_emulated PREFIX Emulated. LIBRARIES plan_tests emulator)

@@ -1,5 +1,5 @@
 // More than 2^31 entries, made on the device because no test machine need hold them on the host.
-#include "kernels/common/for_each.cuh"
+#include "kernels/backend/loops.hpp"
 #include "tamis/spmv_gpu.hpp"
 #include "tests/support/gpu.hpp"
 

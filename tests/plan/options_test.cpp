@@ -74,6 +74,9 @@ TEST_F(PlanOption, EveryOperationBeforeAndAfterNewValues) {
       matrix.values = random_vector<Complex>(matrix.nnz(), 9);
       plan.update_values(to_device(matrix.values));
       expect_plan_of(after(operation, matrix), plan);
+      DeviceBuffer<Complex> recovered(matrix.nnz(), Gpu{});
+      plan.values(recovered);
+      EXPECT_TRUE(to_host(recovered, Stream{}) == matrix.values);
     }
   }
 }

@@ -1,1 +1,1 @@
-tamis_add_tests(runtime SOURCES buffer_test.cpp)
+tamis_add_tests(runtime SOURCES buffer_test.cpp threads_test.cpp)

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <numeric>
 #include <thread>
 
 #include "src/runtime/graph.hpp"
@@ -72,8 +73,12 @@ TEST(CpuSolver, OneCallSolves) {
   EXPECT_TRUE(cg(own, b, x[3], {}, NoPreconditioner{}).converged());
   for (const Doubles& other : x) EXPECT_NEAR(other[100], x[0][100], 1e-6);
 
-  EXPECT_THAT([&] { cg(own, b, x[0]); },
-              ThrowsMessage<ArgumentError>(HasSubstr("NoPreconditioner")));
+  Doubles by_default(a.rows);
+  cg(own, b, by_default);
+  EXPECT_EQ(by_default, x[3]);
+  auto tall = own;
+  tall.cols = a.rows - 1;
+  EXPECT_THAT([&] { cg(tall, b, x[0]); }, ThrowsMessage<ArgumentError>(HasSubstr("square")));
   EXPECT_THAT([&] { cg(plan, x[0], x[0]); }, ThrowsMessage<ArgumentError>(HasSubstr("overlaps")));
   EXPECT_THROW(cg(Operator<double, Cpu>{.size = a.rows}, b, x[0]), ArgumentError);
   EXPECT_THROW(cg(plan, b, x[0], {}, Operator<double, Cpu>{3, {}, own.apply}), ArgumentError);
@@ -97,6 +102,38 @@ TEST(CpuSolver, ReuseAndVectorOperationsDoNotAllocate) {
     EXPECT_TRUE(converged);
     EXPECT_GT(length, 0);
   }
+}
+
+TEST(CpuSolver, APreconditionerOfAnotherPatternIsLeftAlone) {
+  const auto a = generate<double>("gen:stencil7:4");
+  auto other = a;
+  for (int row = 0; row < a.rows; ++row) {
+    std::reverse(&other.columns[a.row_offsets[row]], other.columns.data() + a.row_offsets[row + 1]);
+    std::reverse(&other.values[a.row_offsets[row]], other.values.data() + a.row_offsets[row + 1]);
+  }
+  const SpmvPlan plan(a, Cpu{}, {.changing_values = true});
+  Solver solver(plan, Cg{}, block_jacobi(other, 4, Cpu{}));
+  const Doubles b(a.rows, 1);
+  Doubles before(a.rows), after(a.rows);
+  solver.solve(b, before);
+  solver.update_preconditioner();
+  solver.solve(b, after);
+  EXPECT_EQ(before, after);
+}
+
+TEST(CpuSolver, YourOwnPreconditionerIsGivenTheNewValues) {
+  auto a = generate<double>("gen:stencil7:4");
+  SpmvPlan plan(a, Cpu{}, {.changing_values = true});
+  Doubles given;
+  Solver solver(plan, Cg{},
+                Operator<double, Cpu>{
+                    .size = a.rows,
+                    .apply = [](auto r, auto z, Cpu) { std::ranges::copy(r, z.begin()); },
+                    .update = [&](auto values) { given.assign(values.begin(), values.end()); }});
+  std::iota(a.values.begin(), a.values.end(), 1.0);
+  plan.update_values(a.values);
+  solver.update_preconditioner();
+  EXPECT_EQ(given, a.values);
 }
 
 TEST(CpuVectorOps, RefusesAPartialOverlap) {
@@ -218,7 +255,7 @@ TEST_F(GpuSolver, AUsersOwnIterationFitsInAGraph) {
   auto x = to_device(Doubles(small.rows), gpu), r = to_device(b, gpu), p = to_device(b, gpu);
   DeviceBuffer<double> ap(small.rows, gpu), rr(1, gpu), rr_before(1, gpu), p_ap(1, gpu);
   ops.dot(r, r, rr);
-  const detail::Graph step(stream, [&] {
+  const detail::Graph step(detail::Graph::Recording::by_capture, stream, [&] {
     plan.apply_dot(p, ap, p, p_ap);
     ops.axpby({1, rr, p_ap}, p, 1, x);
     ops.axpby({-1, rr, p_ap}, ap, 1, r);

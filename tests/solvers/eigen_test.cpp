@@ -92,12 +92,17 @@ void expect_alike(const Matrix& a, int slack) {
   EXPECT_GT(ours.trueError(), ours.error());
   EXPECT_LT(ours.trueError(), 2e-12);
 
-  const Vector their_third = theirs.setMaxIterations(3).solveWithGuess(b, b);
-  const Vector our_third = ours.setMaxIterations(3).solveWithGuess(b, b);
+  // Eigen leaves the last iterate and Tamis the best, so take one that is both.
+  Vector their_early;
+  int early = 2;
+  do {
+    their_early = theirs.setMaxIterations(++early).solveWithGuess(b, b);
+  } while (theirs.error() > 0.5);
+  const Vector our_early = ours.setMaxIterations(early).solveWithGuess(b, b);
   EXPECT_EQ(ours.info(), Eigen::NoConvergence);
-  EXPECT_EQ(ours.iterations(), 3);
+  EXPECT_EQ(ours.iterations(), early);
   EXPECT_NEAR(ours.error(), theirs.error(), 1e-9 * theirs.error());
-  EXPECT_TRUE(our_third.isApprox(their_third, 1e-9));
+  EXPECT_TRUE(our_early.isApprox(their_early, 1e-9));
 }
 
 /// With nonsense where a solver that reads the other triangle must not look.
@@ -201,21 +206,21 @@ TEST(EigenSolvers, UseTheDiagonalThatTheirPreconditionerHolds) {
   const Columns other(b.asDiagonal());
   Eigen::ConjugateGradient<Columns> theirs(a);
   ConjugateGradient<Columns> ours(a);
-  const auto third_iterates_agree = [&] {
-    return VectorXd(theirs.setMaxIterations(3).solve(b))
-        .isApprox(ours.setMaxIterations(3).solve(b));
+  const auto early_iterates_agree = [&] {
+    return VectorXd(theirs.setMaxIterations(12).solve(b))
+        .isApprox(ours.setMaxIterations(12).solve(b));
   };
   auto& held = ours.preconditioner();
-  EXPECT_TRUE(third_iterates_agree());
+  EXPECT_TRUE(early_iterates_agree());
   EXPECT_EQ(ours.runsOnGpu(), gpu_available());
 
   held = theirs.preconditioner().compute(other);
-  EXPECT_TRUE(third_iterates_agree());
+  EXPECT_TRUE(early_iterates_agree());
   EXPECT_FALSE(ours.runsOnGpu());
 
   theirs.compute(a);
   ours.compute(a);
-  EXPECT_TRUE(third_iterates_agree());
+  EXPECT_TRUE(early_iterates_agree());
   EXPECT_EQ(ours.runsOnGpu(), gpu_available());
 
   ConjugateGradient<Columns> unfinished;
@@ -260,6 +265,44 @@ TEST(EigenSolvers, AnyOtherPreconditionerRunsOnTheCpu) {
   using Ours = BiCGSTAB<Columns, Other>;
   expect_alike<Eigen::BiCGSTAB<Columns, Other>, Ours>(a, 20);
   EXPECT_FALSE(Ours(a).runsOnGpu());
+}
+
+template <class T>
+Eigen::SparseMatrix<T> rod(int size) {
+  std::vector<Eigen::Triplet<T>> entries;
+  for (int i = 0; i < size; ++i) {
+    entries.emplace_back(i, i, 2);
+    if (i > 0) entries.insert(entries.end(), {{i, i - 1, -1}, {i - 1, i, -1}});
+  }
+  Eigen::SparseMatrix<T> a(size, size);
+  a.setFromTriplets(entries.begin(), entries.end());
+  return a;
+}
+
+TEST(EigenSolvers, DoNotTrustAnEstimateThatTheTrueResidualBelies) {
+  const auto a = rod<float>(5000);
+  const Eigen::VectorXf b = ramp<float>(5000) / 3.7F;
+  ConjugateGradient<Eigen::SparseMatrix<float>> cg(a);
+  const Eigen::VectorXf x = cg.setTolerance(1e-5F).solve(b);
+  EXPECT_EQ(cg.info(), Eigen::NoConvergence);
+  EXPECT_GT(cg.error(), cg.tolerance());
+  EXPECT_LE((b - a * x).norm(), 1.01 * b.norm());
+  EXPECT_NE(cg.message().find("precision"), std::string::npos) << cg.message();
+}
+
+TEST(EigenSolvers, SolveTheRowsThatAPenaltyOutweighs) {
+  for (const double penalty : {1e10, 1e16, 1e30}) {
+    Columns a = rod<double>(41);
+    a.coeffRef(0, 0) = a.coeffRef(40, 40) = penalty;
+    const VectorXd b = penalty * VectorXd::Unit(41, 40);
+    const auto expect_a_line = [&](auto&& solver) {
+      EXPECT_TRUE(VectorXd(solver.solve(b)).isApprox(VectorXd::LinSpaced(41, 0, 1), 1e-7))
+          << penalty;
+      EXPECT_EQ(solver.info(), Eigen::Success) << penalty;
+    };
+    expect_a_line(ConjugateGradient<Columns>(a));
+    expect_a_line(BiCGSTAB<Columns>(a));
+  }
 }
 
 }  // namespace

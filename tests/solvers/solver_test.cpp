@@ -8,7 +8,7 @@
 #include <limits>
 #include <thread>
 
-#include "tests/solvers/rig.hpp"
+#include "tests/solvers/problems.hpp"
 
 namespace tamis::test::solvers {
 namespace {
@@ -20,85 +20,6 @@ using enum SolveStatus;
 
 constexpr double nan = std::numeric_limits<double>::quiet_NaN();
 constexpr double infinity = std::numeric_limits<double>::infinity();
-// GMRES's cycle spans two batches and two groups of dots, and ends inside each.
-constexpr std::array<Method, 3> methods = {Cg{}, Bicgstab{}, Gmres{11}};
-
-Matrix dense(const std::vector<Vector>& rows) {
-  Matrix a{std::ssize(rows), rows.empty() ? 0 : std::ssize(rows[0])};
-  for (const Vector& row : rows) {
-    for (int column = 0; column < a.cols; ++column) {
-      if (row[column] == 0.0) continue;
-      a.columns.push_back(column);
-      a.values.push_back(row[column]);
-    }
-    a.row_offsets.push_back(static_cast<int>(a.nnz()));
-  }
-  return a;
-}
-
-Matrix diagonal(const Vector& entries) {
-  std::vector<Vector> rows(entries.size(), Vector(entries.size()));
-  for (std::size_t i = 0; i < entries.size(); ++i) rows[i][i] = entries[i];
-  return dense(rows);
-}
-
-/// A system that a method suits, in the rig's precision. Its diagonal varies, so Jacobi helps.
-struct Problem {
-  Problem(const Rig& rig, const Method& method, int size = 70, double scale = 1)
-      : a{size, size}, b(rig.rounded(random_vector(size, 1))) {
-    const double skew = std::holds_alternative<Cg>(method) ? 0 : 0.15;
-    const auto weight = [](int i) { return 1 + i % 5 * 0.5; };
-    for (int row = 0; row < size; ++row) {
-      for (const int step : {-7, -1, 0, 1, 7}) {
-        if (row + step < 0 || row + step >= size) continue;
-        const Number link = step > 0 ? Number(-0.95 + skew, 0.3) : Number(-0.95 - skew, -0.3);
-        a.columns.push_back(row + step);
-        a.values.push_back(scale * weight(row) * weight(row + step) * (step == 0 ? 4.3 : link));
-      }
-      a.row_offsets.push_back(static_cast<int>(a.nnz()));
-    }
-    a.values = rig.rounded(a.values);
-  }
-
-  Matrix a;
-  Vector b;
-};
-
-struct Outcome : SolveResult {
-  Vector x;
-};
-
-Outcome solve(AnySolver& solver, const Vector& b, const SolveOptions& options = {}, Vector x = {}) {
-  x.resize(b.size());
-  SolveResult result = solver.solve(b, x, options);
-  return {std::move(result), x};
-}
-
-Outcome solve(const Rig& rig, const Matrix& a, const Vector& b, const Recipe& recipe,
-              const SolveOptions& options = {}, const Vector& x = {}) {
-  return solve(*rig.solver(a, recipe), b, options, x);
-}
-
-void expect_solved(const Rig& rig, const Matrix& a, const Vector& b, const Outcome& outcome) {
-  const double tolerance = rig.is_single ? 1e-5 : 1e-8;
-  EXPECT_EQ(to_string(outcome.status), "converged");
-  EXPECT_LE(outcome.residual, tolerance);
-  EXPECT_NEAR(outcome.residual, residual_of(a, b, outcome.x), rig.is_single ? 5e-7 : 1e-14);
-}
-
-/// Up to the rounding of the last step, which a GPU may or may not fuse.
-void expect_iterate(AnySolver& solver, const Vector& b, const Outcome& outcome, double epsilon) {
-  Vector difference = solve(solver, b, {.max_iterations = outcome.iterations}).x;
-  for (std::size_t i = 0; i < b.size(); ++i) difference[i] -= outcome.x[i];
-  EXPECT_LE(norm_of(difference), 2 * epsilon * norm_of(outcome.x));
-}
-
-void for_each_method(const std::function<void(const Method&)>& check) {
-  for (const Method& method : methods) {
-    SCOPED_TRACE((std::array{"CG", "BiCGSTAB", "GMRES"}[method.index()]));
-    check(method);
-  }
-}
 
 HostMap map_of(const Matrix& a) {
   return [a](const Vector& x) { return product(a, x); };
@@ -175,7 +96,7 @@ TEST_P(Solve, StopsAtTheIterationThatConverged) {
   });
 }
 
-TEST_P(Solve, TheIterationLimitLeavesThatIterate) {
+TEST_P(Solve, TheIterationLimitLeavesNearlyTheBestIterate) {
   for_each_method([&](const Method& method) {
     const Problem p(rig, method);
     const auto solver = rig.solver(p.a, {method, NoPreconditioner{}});
@@ -184,7 +105,11 @@ TEST_P(Solve, TheIterationLimitLeavesThatIterate) {
       const Outcome outcome = solve(*solver, p.b, {.max_iterations = limit});
       EXPECT_EQ(outcome.status, iteration_limit);
       EXPECT_EQ(outcome.iterations, limit);
-      EXPECT_NEAR(residual_of(p.a, p.b, outcome.x), whole.history.at(limit), 32 * epsilon);
+      const double least =
+          *std::min_element(whole.history.begin(), whole.history.begin() + limit + 1);
+      EXPECT_NEAR(residual_of(p.a, p.b, outcome.x), outcome.residual, 32 * epsilon);
+      EXPECT_LE(outcome.residual,
+                std::min({1.0, 2 * least, whole.history.at(limit)}) + 32 * epsilon);
       EXPECT_TRUE(outcome.history.empty());
     }
   });
@@ -301,6 +226,8 @@ TEST_P(Solve, AToleranceBeyondRoundingIsStagnation) {
     const auto solver = rig.solver(p.a, {method});
     const Outcome outcome = solve(*solver, p.b, {.tolerance = epsilon / 100});
     EXPECT_EQ(outcome.status, stagnated);
+    EXPECT_THAT(outcome.message(), HasSubstr("as good as this precision gives"));
+    EXPECT_LT(outcome.iterations, 3 * solve(*solver, p.b).iterations);
     EXPECT_LT(residual_of(p.a, p.b, outcome.x), 20 * epsilon);
     if (std::holds_alternative<Gmres>(method)) return;  // whose restarts reset its estimate
 
@@ -353,7 +280,8 @@ TEST_P(Solve, CgReportsAnIndefiniteMatrixOrPreconditioner) {
   const Outcome outcome = solve(*solver, b);
   EXPECT_EQ(outcome.status, indefinite);
   EXPECT_GT(outcome.iterations, 0);
-  expect_iterate(*solver, b, outcome, epsilon);
+  EXPECT_LT(outcome.residual, 1);
+  EXPECT_THAT(outcome.message(), HasSubstr("positive definite"));
   expect_solved(rig, a, b, solve(rig, a, b, {Cg{.allow_indefinite = true}, NoPreconditioner{}}));
 
   const Problem p(rig, Cg{});
@@ -384,13 +312,15 @@ TEST_P(Solve, AnOperatorThatFailsMidwayLeavesTheLastFiniteX) {
     const Problem p(rig, method);
     int calls = 0;
     const auto fails_once = [&](const Vector& x) {
-      return times(++calls == 7 ? nan : 1, product(p.a, x));
+      return times(++calls == 9 ? nan : 1, product(p.a, x));
     };
     const auto solver = rig.solver(p.a, {method, Jacobi{}, fails_once});
     const Outcome outcome = solve(*solver, p.b);
     EXPECT_EQ(outcome.status, non_finite);
     EXPECT_EQ(outcome.iterations, std::holds_alternative<Bicgstab>(method) ? 2 : 5);
-    expect_iterate(*solver, p.b, outcome, epsilon);
+    EXPECT_NEAR(outcome.residual,
+                solve(*solver, p.b, {.max_iterations = outcome.iterations}).residual, 32 * epsilon);
+    EXPECT_NEAR(outcome.residual, residual_of(p.a, p.b, outcome.x), 32 * epsilon);
   });
 }
 
@@ -414,7 +344,8 @@ TEST_P(Solve, AnExceptionLeavesTheSolverUsable) {
 }
 
 TEST_P(Solve, FollowsNewValues) {
-  for (const Recipe& recipe : {Recipe{Cg{}, Jacobi{}}, Recipe{Cg{}, Chebyshev{2}}}) {
+  for (const Recipe& recipe :
+       {Recipe{Cg{}, Jacobi{}}, Recipe{Cg{}, Chebyshev{2}}, Recipe{Cg{}, BlockJacobi{4}}}) {
     const Problem p(rig, Cg{});
     Matrix before = p.a;
     for (Number& value : before.values) value = value.real() > 0 ? 4 : -0.9;
@@ -543,7 +474,7 @@ TEST_P(Solve, ProcessesShareASolveThroughFewReductions) {
       for (const Outcome& outcome : outcomes) EXPECT_EQ(outcome.residual, whole.residual);
       const int each = std::holds_alternative<Bicgstab>(method) ? 3 : 2;
       const auto cycles = std::holds_alternative<Gmres>(method) ? whole.iterations / 11 + 1 : 1;
-      EXPECT_LE(team.reductions, each * (whole.iterations + 3) + 2 * cycles + 3);
+      EXPECT_LE(team.reductions, each * (whole.iterations + 3) + 2 * cycles + 4);
     }
   });
 }

@@ -3,10 +3,10 @@
 // Moves a value and a column an entry, and an offset a row. Neighbouring threads read a row's
 // length apart, so only the cache coalesces their loads: it slows as rows grow, and one long row
 // holds up the whole launch.
-#include "kernels/common/scalar.hpp"
+#include "kernels/backend/gpu/grid.cuh"
+#include "kernels/backend/scalar.hpp"
 #include "kernels/spmv/classic/device_copy.hpp"
 #include "kernels/spmv/classic/maker.hpp"
-#include "kernels/vector/launch.cuh"
 
 namespace tamis::detail {
 namespace {

@@ -2,9 +2,9 @@
 //
 // Moves a value and a column a slot, padding included, fully coalesced and with no offsets. One
 // long row pads all the others, and few rows leave most of the GPU idle.
+#include "kernels/backend/gpu/grid.cuh"
 #include "kernels/spmv/classic/maker.hpp"
 #include "kernels/spmv/classic/slots.cuh"
-#include "kernels/vector/launch.cuh"
 
 namespace tamis::detail {
 namespace {

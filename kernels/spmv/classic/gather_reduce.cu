@@ -5,10 +5,10 @@
 // Moves a column and five values a slot, where a fused kernel moves a column and one value. It is
 // here to show what fusing is worth.
 
+#include "kernels/backend/gpu/grid.cuh"
 #include "kernels/spmv/classic/device_copy.hpp"
 #include "kernels/spmv/classic/maker.hpp"
 #include "kernels/spmv/classic/slots.cuh"
-#include "kernels/vector/launch.cuh"
 #include "src/runtime/stream_mutex.hpp"
 #include "tamis/primitives.hpp"
 

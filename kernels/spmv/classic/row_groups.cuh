@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "kernels/common/warp.cuh"
-#include "kernels/vector/launch.cuh"
+#include "kernels/backend/gpu/grid.cuh"
+#include "kernels/backend/gpu/warp.cuh"
 
 namespace tamis::detail {
 

@@ -3,10 +3,10 @@
 //
 // Moves a value and a column a slot, padding included, fully coalesced, and a row number a row if
 // sorted. A long row pads its slice and holds up its warp, and few rows leave most of the GPU idle.
+#include "kernels/backend/gpu/grid.cuh"
 #include "kernels/spmv/classic/device_copy.hpp"
 #include "kernels/spmv/classic/maker.hpp"
 #include "kernels/spmv/classic/slots.cuh"
-#include "kernels/vector/launch.cuh"
 
 namespace tamis::detail {
 namespace {

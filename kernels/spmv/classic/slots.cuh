@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "kernels/common/warp.cuh"
+#include "kernels/backend/gpu/warp.cuh"
 #include "tamis/buffer.hpp"
 #include "tamis/formats.hpp"
 

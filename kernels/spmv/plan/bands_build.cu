@@ -1,6 +1,5 @@
 // A warp surveys each 128 rows; once a scan has placed those that suit, a warp writes each.
-#include "kernels/common/algorithms.hpp"
-#include "kernels/common/for_each.cuh"
+#include "kernels/backend/loops.hpp"
 #include "kernels/spmv/plan/bands.hpp"
 #include "kernels/spmv/plan/warp_set.cuh"
 
@@ -110,7 +109,7 @@ std::optional<BuiltBands> build_bands(Pattern pattern, ValueBits values, u32 lea
   const BandEncoder encoder{pattern, values};
   DeviceBuffer<Band> surveys(groups, gpu);
   Band* surveyed = surveys.data();
-  for_each<warp_size>(groups, gpu.stream, [=] __device__(u32 group) {
+  for_each<warp_size>(groups, gpu, [=] __device__(u32 group) {
     const Band band = encoder.survey(group * Band::rows);
     if (lane_id() == 0) surveyed[group] = band;
   });
@@ -140,7 +139,7 @@ std::optional<BuiltBands> build_bands(Pattern pattern, ValueBits values, u32 lea
   Band* bands = built.layout.bands.data();
   u32* words = built.layout.words.data();
   u32* sources = built.sources.data();
-  for_each<warp_size>(groups, gpu.stream, [=] __device__(u32 group) {
+  for_each<warp_size>(groups, gpu, [=] __device__(u32 group) {
     Band band = surveyed[group];
     if (band.diagonals == 0) return;
     band.first_value = first_value[group];
@@ -149,7 +148,7 @@ std::optional<BuiltBands> build_bands(Pattern pattern, ValueBits values, u32 lea
     encoder.write(band, words + band.first_word, sources + band.first_value);
   });
 
-  const Tally counted = read_back(totals, gpu.stream);
+  const Tally counted = read_back(totals, gpu);
   built.entries = counted.entries;
   built.layout.constant_bands = counted.constant_bands;
   return built;

@@ -3,7 +3,7 @@
 // Weak: all latency, about that of a launch.
 #include "kernels/spmv/plan/dot.hpp"
 
-#include "kernels/common/launch.cuh"
+#include "kernels/backend/gpu/launch.cuh"
 #include "kernels/spmv/plan/split_rows.cuh"
 
 namespace tamis::detail {

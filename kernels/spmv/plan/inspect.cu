@@ -1,10 +1,6 @@
 #include "kernels/spmv/plan/inspect.hpp"
 
-#include <string>
-
-#include "kernels/common/algorithms.hpp"
-#include "kernels/common/for_each.cuh"
-#include "src/runtime/arguments.hpp"
+#include "kernels/backend/loops.hpp"
 
 namespace tamis::detail {
 namespace {
@@ -30,37 +26,7 @@ __global__ void scatter_kernel(const I* columns, float* shares) {
   if (threadIdx.x == 0) shares[blockIdx.x] = static_cast<float>(distinct) / scatter_window;
 }
 
-// The first i below `count` for which `is_bad` holds, or `count`.
-template <class IsBad>
-std::int64_t find_first(std::int64_t count, Gpu gpu, IsBad is_bad) {
-  auto result = zeroed<unsigned long long>(1, gpu);
-  unsigned long long* distance_to_end = result.data();
-  for_each(count, gpu.stream, [=] __device__(std::int64_t i) {
-    if (is_bad(i)) atomicMax(distance_to_end, static_cast<unsigned long long>(count - i));
-  });
-  return count - static_cast<std::int64_t>(read_back(distance_to_end, gpu.stream));
-}
-
 }  // namespace
-
-template <class I>
-void CallerPattern<I>::validate() const {
-  if (offsets.empty()) return;
-  const auto rows = static_cast<std::int64_t>(offsets.size()) - 1;
-  const auto entries = static_cast<std::int64_t>(columns.size());
-  require_offset_ends(start_of(0).entry, start_of(rows).entry, entries);
-
-  const I* offset = offsets.data();
-  const std::int64_t fall = find_first(
-      rows, gpu, [=] __device__(std::int64_t row) { return offset[row] > offset[row + 1]; });
-  if (fall < rows) refuse_falling_offsets(fall);
-
-  const I* column = columns.data();
-  const std::int64_t limit = cols;
-  const std::int64_t outside = find_first(
-      entries, gpu, [=] __device__(std::int64_t i) { return column[i] < 0 || column[i] >= limit; });
-  if (outside < entries) refuse_column(outside, read_back(column + outside, gpu.stream), cols);
-}
 
 template <class I>
 std::vector<float> CallerPattern<I>::sample_scatter() const {
@@ -79,12 +45,12 @@ RowStart CallerPattern<I>::row_from(std::int64_t entry) const {
         first_where(std::int64_t{0}, rows, [&](std::int64_t r) { return offset[r] >= entry; });
     return RowStart{row, offset[row]};
   });
-  return read_back(found.data(), gpu.stream);
+  return read_back(found.data(), gpu);
 }
 
 template <class I>
 RowStart CallerPattern<I>::start_of(std::int64_t row) const {
-  return {row, read_back(offsets.data() + row, gpu.stream)};
+  return {row, read_back(offsets.data() + row, gpu)};
 }
 
 template <class I>

@@ -31,9 +31,6 @@ struct CallerPattern {
   DeviceSpan<const I> columns;
   Gpu gpu;
 
-  /// Throws ArgumentError unless the offsets rise from 0 to the end, and the columns are in range.
-  void validate() const;
-
   /// For each sample, the share of its entries that touch a part of x which no other does: near 0.1
   /// for a stencil, near 1 for random columns.
   std::vector<float> sample_scatter() const;

@@ -1,8 +1,8 @@
 // Warps that work alone, and sets of their lanes as the bits of a word.
 #pragma once
 
-#include "kernels/common/launch.cuh"
-#include "kernels/common/warp.cuh"
+#include "kernels/backend/gpu/launch.cuh"
+#include "kernels/backend/gpu/warp.cuh"
 #include "kernels/spmv/plan/pattern.hpp"
 
 namespace tamis::detail {

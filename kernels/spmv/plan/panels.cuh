@@ -7,7 +7,7 @@
 // where a panel has far fewer entries than x has sectors.
 #pragma once
 
-#include "kernels/common/launch.cuh"
+#include "kernels/backend/gpu/launch.cuh"
 #include "kernels/spmv/plan/lanes.cuh"
 #include "kernels/spmv/plan/panels.hpp"
 #include "kernels/spmv/plan/split_rows.cuh"

@@ -5,8 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "kernels/common/algorithms.hpp"
-#include "kernels/common/for_each.cuh"
+#include "kernels/backend/loops.hpp"
 #include "kernels/spmv/plan/panels_cut.hpp"
 
 namespace tamis::detail {

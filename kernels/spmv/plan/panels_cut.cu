@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/common/algorithms.hpp"
-#include "kernels/common/for_each.cuh"
+#include "kernels/backend/loops.hpp"
 
 namespace tamis::detail {
 namespace {

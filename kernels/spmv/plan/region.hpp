@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <variant>
 
-#include "kernels/common/scalar.hpp"
+#include "kernels/backend/scalar.hpp"
 #include "kernels/spmv/plan/bands.hpp"
 #include "kernels/spmv/plan/panels.hpp"
 #include "kernels/spmv/plan/slices.hpp"

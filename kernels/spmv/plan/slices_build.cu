@@ -2,8 +2,7 @@
 // once a scan has placed the slices, a warp writes each.
 #include <utility>
 
-#include "kernels/common/algorithms.hpp"
-#include "kernels/common/for_each.cuh"
+#include "kernels/backend/loops.hpp"
 #include "kernels/spmv/plan/slices.hpp"
 #include "kernels/spmv/plan/slices_cut.hpp"
 #include "kernels/spmv/plan/warp_set.cuh"
@@ -145,7 +144,7 @@ SliceLayout build_slices(Pattern pattern, u32 strips, TakenRows taken, Machine m
   u32* first_word = word_offsets.data();
   SliceTally* counts = tally.data();
 
-  for_each<warp_size>(count, gpu.stream, [=] __device__(u32 i) {
+  for_each<warp_size>(count, gpu, [=] __device__(u32 i) {
     const Slice slice = encoder.survey(i, lanes[u64{i} * warp_size + lane_id()]);
     if (lane_id() != 0) return;
     slices[i] = slice;
@@ -154,7 +153,7 @@ SliceLayout build_slices(Pattern pattern, u32 strips, TakenRows taken, Machine m
   });
   sources = DeviceBuffer<u32>(counts_to_offsets(value_offsets, gpu), gpu);
   layout.indices = zeroed<u32>(counts_to_offsets(word_offsets, gpu), gpu);
-  for_each(count, gpu.stream, [=] __device__(u32 i) {
+  for_each(count, gpu, [=] __device__(u32 i) {
     slices[i].first_value = first_value[i];
     slices[i].first_word = first_word[i];
     if (slices[i].pages() > 0) atomicAdd(&counts->with_pages, 1U);
@@ -162,12 +161,12 @@ SliceLayout build_slices(Pattern pattern, u32 strips, TakenRows taken, Machine m
   });
   u32* indices = layout.indices.data();
   u32* source = sources.data();
-  for_each<warp_size>(count, gpu.stream, [=] __device__(u32 i) {
+  for_each<warp_size>(count, gpu, [=] __device__(u32 i) {
     encoder.write(i, slices[i], Lane{lanes[u64{i} * warp_size + lane_id()]},
                   indices + first_word[i], source + first_value[i]);
   });
 
-  const SliceTally totals = read_back(counts, gpu.stream);
+  const SliceTally totals = read_back(counts, gpu);
   layout.slices_with_pages = totals.with_pages;
   layout.slices_sharing_columns = totals.sharing_columns;
   layout.long_batches = prefers_long_batches(count, sources.size(), machine);

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "kernels/common/algorithms.hpp"
-#include "kernels/common/for_each.cuh"
+#include "kernels/backend/loops.hpp"
 #include "kernels/spmv/plan/bands.hpp"
 
 namespace tamis::detail {
@@ -91,7 +90,7 @@ Cuts cut_into_slices(Pattern pattern, u32 strips, TakenRows taken, Machine machi
   DeviceBuffer<u32> piece_offsets(chunks + 1, gpu);
   u32* chunk_cuts = cut_offsets.data();
   u32* chunk_pieces = piece_offsets.data();
-  for_each(chunks, gpu.stream, [=] __device__(u32 chunk) {
+  for_each(chunks, gpu, [=] __device__(u32 chunk) {
     u32 whole = 0;
     u32 pieces = 0;
     cutter.walk(chunk, [&](Cut) { ++whole; }, [&](u32, u32 count) { pieces += count; });
@@ -107,17 +106,30 @@ Cuts cut_into_slices(Pattern pattern, u32 strips, TakenRows taken, Machine machi
   });
   Cut* cuts = result.cuts.data();
   Piece* pieces = result.pieces.data();
-  for_each(chunks, gpu.stream, [=] __device__(u32 chunk) {
-    Cut* next_cut = cuts + chunk_cuts[chunk];
+  auto first_cuts = filled(result.pieces.size(), none, gpu);
+  u32* first_cut = first_cuts.data();
+  for_each(chunks, gpu, [=] __device__(u32 chunk) {
+    u32 next_cut = chunk_cuts[chunk];
     u32 next_piece = chunk_pieces[chunk];
     const auto add_pieces = [&](u32 row, u32 count) {
-      const Piece piece{row, next_piece, count};
-      for (; next_piece < piece.first + count; ++next_piece) {
-        pieces[next_piece] = piece;
-        *next_cut++ = {row, 1, warp_size, next_piece};
-      }
+      pieces[next_piece] = {row, next_piece, count};
+      first_cut[next_piece] = next_cut;
+      next_piece += count;
+      next_cut += count;
     };
-    cutter.walk(chunk, [&](Cut cut) { *next_cut++ = cut; }, add_pieces);
+    cutter.walk(chunk, [&](Cut cut) { cuts[next_cut++] = cut; }, add_pieces);
+  });
+  // Each row's first piece is in place, and the others copy it.
+  const auto piece_count = static_cast<u32>(result.pieces.size());
+  const auto is_first = [=] __device__(u32 i) { return first_cut[i] != none; };
+  const auto firsts =
+      piece_count > 0 ? select_indices(piece_count, gpu, is_first) : DeviceBuffer<u32>{};
+  for_each(piece_count, gpu, [=, first = firsts.span()] __device__(u32 i) {
+    const auto is_past = [&](std::size_t k) { return first.data()[k] > i; };
+    const Piece piece =
+        pieces[first.data()[first_where(std::size_t{0}, first.size(), is_past) - 1]];
+    if (i != piece.first) pieces[i] = piece;
+    cuts[first_cut[piece.first] + i - piece.first] = {piece.row, 1, warp_size, i};
   });
 
   // That order scatters a row's pieces in time, so it pays only where they are much of the matrix.

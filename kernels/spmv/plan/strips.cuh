@@ -5,7 +5,7 @@
 // Weak: a second launch, which only a large matrix can hide.
 #pragma once
 
-#include "kernels/common/launch.cuh"
+#include "kernels/backend/gpu/launch.cuh"
 #include "kernels/spmv/plan/lanes.cuh"
 #include "kernels/spmv/plan/writer.cuh"
 

@@ -4,7 +4,7 @@
 // other. Its product is a partial sum for each strip and row, which a second kernel adds up.
 #pragma once
 
-#include "kernels/spmv/plan/reorder.hpp"
+#include "kernels/spmv/plan/pattern.hpp"
 
 namespace tamis::detail {
 

@@ -3,9 +3,8 @@
 #include <type_traits>
 #include <vector>
 
-#include "kernels/common/algorithms.hpp"
-#include "kernels/common/for_each.cuh"
-#include "kernels/common/scalar.hpp"
+#include "kernels/backend/loops.hpp"
+#include "kernels/backend/scalar.hpp"
 #include "kernels/spmv/plan/values.hpp"
 
 namespace tamis::detail {
@@ -141,7 +140,7 @@ PackedValues<V> choose_coding(DeviceSpan<const V> values, Gpu gpu) {
     auto on_device = zeroed<Census>(1, gpu);
     launch(census_kernel<V>, {4U * device_info().multiprocessors, 256}, gpu.stream, values.data(),
            static_cast<u32>(values.size()), on_device.data());
-    const Census census = read_back(on_device.data(), gpu.stream);
+    const Census census = read_back(on_device.data(), gpu);
 
     if (census.distinct <= dictionary_limit) {
       std::vector<V> distinct;
@@ -192,10 +191,21 @@ void store_values(PackedValues<V>& packed, SourceValues<V> values, DeviceSpan<co
   }
 }
 
-#define TAMIS_INSTANTIATE(V)                                                    \
-  template PackedValues<V> choose_coding(DeviceSpan<const V>, Gpu);             \
-  template PackedValues<V> pack_values(const PackedValues<V>&, SourceValues<V>, \
-                                       DeviceSpan<const u32>, Gpu);             \
+template <class V>
+void recover_values(const PackedValues<V>& packed, DeviceSpan<const u32> sources, bool conjugated,
+                    V* values, Gpu gpu) {
+  const SourceValues<V> stored{reinterpret_cast<const V*>(packed.codes.data()), conjugated};
+  for_each(sources.size(), gpu, [=] __device__(std::size_t i) {
+    if (sources.data()[i] != none) values[sources.data()[i]] = stored[i];
+  });
+}
+
+#define TAMIS_INSTANTIATE(V)                                                        \
+  template void recover_values(const PackedValues<V>&, DeviceSpan<const u32>, bool, \
+                               std::add_pointer_t<V>, Gpu);                         \
+  template PackedValues<V> choose_coding(DeviceSpan<const V>, Gpu);                 \
+  template PackedValues<V> pack_values(const PackedValues<V>&, SourceValues<V>,     \
+                                       DeviceSpan<const u32>, Gpu);                 \
   template void store_values(PackedValues<V>&, SourceValues<V>, DeviceSpan<const u32>, Stream);
 TAMIS_FOR_EACH_DEVICE_SCALAR(TAMIS_INSTANTIATE)
 #undef TAMIS_INSTANTIATE

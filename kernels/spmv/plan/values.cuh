@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "kernels/common/warp.cuh"
+#include "kernels/backend/gpu/warp.cuh"
 #include "kernels/spmv/plan/values.hpp"
 
 namespace tamis::detail {

@@ -53,4 +53,9 @@ template <class V>
 void store_values(PackedValues<V>& packed, SourceValues<V> values, DeviceSpan<const u32> sources,
                   Stream stream);
 
+/// Enqueues the reverse, for plain values.
+template <class V>
+void recover_values(const PackedValues<V>& packed, DeviceSpan<const u32> sources, bool conjugated,
+                    V* values, Gpu gpu);
+
 }  // namespace tamis::detail

@@ -1,7 +1,7 @@
 // Where a kernel's row sums go: to y, and if asked into a dot product with y.
 #pragma once
 
-#include "kernels/common/warp.cuh"
+#include "kernels/backend/gpu/warp.cuh"
 #include "kernels/spmv/plan/pattern.hpp"
 
 namespace tamis::detail {

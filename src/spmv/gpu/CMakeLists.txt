@@ -1,6 +1,2 @@
 target_sources(tamis PRIVATE partition.cpp workspace.cpp)
-if(TAMIS_HAS_CUDA)
-  target_sources(tamis PRIVATE choose.cpp describe.cpp gpu_matrix.cpp plan.cpp)
-else()
-  target_sources(tamis PRIVATE no_cuda.cpp)
-endif()
+tamis_add_with_cuda(choose.cpp describe.cpp gpu_matrix.cpp plan.cpp)

@@ -82,7 +82,7 @@ struct Arranger {
     const ReorderedPattern stacked = stack_strips(pattern, strips, ColumnOrigin::strip, gpu);
     SliceLayout slices = build_slices(stacked.pattern, strips.count, {}, machine, gpu, sources);
     auto layout = share_among_blocks(std::move(slices), machine.multiprocessors, gpu);
-    stacked.trace_back(sources, 0, gpu.stream);
+    stacked.trace_back(sources, 0, gpu);
     add(strips, std::move(layout), pattern.entries, std::move(sources));
     return true;
   }
@@ -106,7 +106,7 @@ struct Arranger {
     const ReorderedPattern stacked = stack_strips(pattern, strips, ColumnOrigin::matrix, gpu);
     auto layout = build_panels(stacked.pattern, slot_limit, machine, gpu, sources);
     if (!layout) return false;
-    stacked.trace_back(sources, 0, gpu.stream);
+    stacked.trace_back(sources, 0, gpu);
     add(strips, std::move(*layout), pattern.entries, std::move(sources));
     return true;
   }

@@ -6,7 +6,6 @@
 #include <limits>
 #include <utility>
 
-#include "kernels/spmv/plan/reorder.hpp"
 #include "src/spmv/gpu/choose.hpp"
 #include "src/spmv/gpu/describe.hpp"
 #include "tamis/device.hpp"
@@ -37,9 +36,9 @@ RowRun<V> pack_run(Pattern pattern, const V* values, RegionBounds bounds,
     prepare(region);
     run.regions.push_back(std::move(region));
   }
-  DiagonalEntries diagonal = find_diagonal(pattern, static_cast<u32>(run.first_row), gpu);
-  run.diagonal = DeviceBuffer<V>(diagonal.offsets.size() - 1, gpu);
-  sum_diagonal<V>(diagonal, {values}, run.diagonal, gpu.stream);
+  auto diagonal = find_diagonal(pattern, static_cast<u32>(run.first_row), gpu);
+  run.diagonal = DeviceBuffer<V>(diagonal.size(), gpu);
+  diagonal.template apply<V>({values}, run.diagonal.data(), gpu);
   if (options.changing_values) run.diagonal_entries = std::move(diagonal);
   return run;
 }
@@ -65,19 +64,16 @@ template <class V>
 GpuMatrix<V> pack_transposed(Pattern pattern, SourceValues<V> values, const PlanOptions& options,
                              Gpu gpu) {
   const ReorderedPattern turned = transposed(pattern, gpu);
-  const PackedValues<V> turned_values = pack_values<V>({}, values, turned.origins, gpu);
-  const auto as_caller_has = [](const DeviceBuffer<u32>& indices) {
-    return DeviceSpan(reinterpret_cast<const std::int32_t*>(indices.data()), indices.size());
-  };
-  const CallerPattern<std::int32_t> caller{pattern.rows, as_caller_has(turned.offsets),
-                                           as_caller_has(turned.columns), gpu};
-  GpuMatrix<V> matrix =
-      pack_as_given(caller, reinterpret_cast<const V*>(turned_values.codes.data()), options);
+  DeviceBuffer<V> turned_values(pattern.entries, gpu);
+  turned.gather(values, turned_values.data(), gpu);
+  const auto view = turned.view_with<float>(nullptr);
+  const CallerPattern<std::int32_t> caller{view.cols, view.row_offsets, view.columns, gpu};
+  GpuMatrix<V> matrix = pack_as_given(caller, std::as_const(turned_values).data(), options);
   matrix.conjugated = values.conjugated;
   for (RowRun<V>& run : matrix.runs) {
     const auto first = static_cast<u32>(std::exchange(run.first_source, 0));
-    for (Region<V>& region : run.regions) turned.trace_back(region.sources, first, gpu.stream);
-    turned.trace_back(run.diagonal_entries.sources, first, gpu.stream);
+    for (Region<V>& region : run.regions) turned.trace_back(region.sources, first, gpu);
+    turned.trace_back(run.diagonal_entries.sources, first, gpu);
   }
   return matrix;
 }
@@ -101,12 +97,22 @@ GpuMatrix<V> GpuMatrix<V>::pack(const CallerPattern<I>& caller, const V* values,
 }
 
 template <class V>
-void GpuMatrix<V>::update_values(const V* values, Stream stream) {
+void GpuMatrix<V>::update_values(const V* values, Gpu gpu) {
   for (RowRun<V>& run : runs) {
     const SourceValues<V> source{values + run.first_source, conjugated};
     for (Region<V>& region : run.regions)
-      store_values(region.values, source, region.sources, stream);
-    sum_diagonal<V>(run.diagonal_entries, source, run.diagonal, stream);
+      store_values(region.values, source, region.sources, gpu.stream);
+    run.diagonal_entries.apply(source, run.diagonal.data(), gpu);
+  }
+}
+
+template <class V>
+void GpuMatrix<V>::recover_values(V* values, Gpu gpu) const {
+  for (const RowRun<V>& run : runs) {
+    for (const Region<V>& region : run.regions) {
+      detail::recover_values(region.values, region.sources, conjugated, values + run.first_source,
+                             gpu);
+    }
   }
 }
 

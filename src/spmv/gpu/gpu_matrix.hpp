@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernels/spmv/plan/diagonal.hpp"
+#include "kernels/sparse/diagonal.hpp"
 #include "kernels/spmv/plan/inspect.hpp"
 #include "kernels/spmv/plan/region.hpp"
 #include "tamis/plan_options.hpp"
@@ -19,7 +19,7 @@ struct RowRun {
   std::int64_t first_source = 0;  ///< the caller's entry that its sources count from
   std::vector<Region<V>> regions{};
   DeviceBuffer<V> diagonal{};
-  DiagonalEntries diagonal_entries{};  ///< kept if values may change
+  GatherSum<u32, Gpu> diagonal_entries{};  ///< kept if values may change
 };
 
 template <class V>
@@ -33,7 +33,8 @@ struct GpuMatrix {
   static GpuMatrix pack(const CallerPattern<I>& caller, const V* values,
                         const PlanOptions& options);
 
-  void update_values(const V* values, Stream stream);
+  void update_values(const V* values, Gpu gpu);
+  void recover_values(V* values, Gpu gpu) const;
 
   template <class Visit>
   void for_each_region(Visit visit) const {

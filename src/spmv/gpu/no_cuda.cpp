@@ -42,6 +42,10 @@ void SpmvPlan<T, Gpu>::update_values(DeviceSpan<const T>) {
   throw_no_cuda();
 }
 template <Scalar T>
+void SpmvPlan<T, Gpu>::values(DeviceSpan<T>) const {
+  throw_no_cuda();
+}
+template <Scalar T>
 void SpmvPlan<T, Gpu>::diagonal(DeviceSpan<T>) const {
   throw_no_cuda();
 }

@@ -1,12 +1,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
 #include <bit>
 #include <limits>
 #include <optional>
 
-#include "kernels/common/algorithms.hpp"
+#include "kernels/backend/algorithms.hpp"
 #include "kernels/spmv/plan/dot.hpp"
 #include "kernels/spmv/plan/several_vectors.hpp"
 #include "kernels/vector/scale.hpp"
@@ -22,8 +21,6 @@ namespace {
 
 using namespace detail;
 
-std::atomic<std::uint64_t> plans_made = 0;
-
 void require_32_bit_shape(std::int64_t rows, std::int64_t cols) {
   if (std::max(rows, cols) > std::numeric_limits<std::int32_t>::max()) {
     throw ArgumentError(fmt::format(
@@ -31,8 +28,8 @@ void require_32_bit_shape(std::int64_t rows, std::int64_t cols) {
   }
 }
 
-WorkspaceState& checked_workspace(WorkspaceState* workspace, std::uint64_t plan_id) {
-  if (workspace == nullptr || workspace->plan_id != plan_id) {
+WorkspaceState& checked_workspace(WorkspaceState* workspace, const PlanReaders* of_plan) {
+  if (workspace == nullptr || workspace->readers.get() != of_plan) {
     throw ArgumentError("the workspace doesn't belong to this plan");
   }
   return *workspace;
@@ -59,17 +56,19 @@ struct SpmvPlan<T, Gpu>::State {
   PlanOptions options{};
   Gpu gpu{};
   int device = current_device();
-  std::uint64_t id = ++plans_made;
   GpuMatrix<V> matrix{};
   bool dot_starts_early = false;
+  std::shared_ptr<PlanReaders> readers = std::make_shared<PlanReaders>(gpu.stream);
   std::optional<SpmvWorkspace> workspace{};
+
+  ~State() { readers->close(); }
 
   // One call's hold on the device and on a workspace.
   class Call {
    public:
     Call(const State& plan, SpmvWorkspace& workspace)
         : plan_(plan),
-          workspace_(checked_workspace(workspace.state_.get(), plan.id)),
+          workspace_(checked_workspace(workspace.state_.get(), plan.readers.get())),
           scope_(plan.device),
           lock_(workspace_.enqueueing) {}
 
@@ -119,18 +118,18 @@ template <Index I>
 SpmvPlan<T, Gpu>::SpmvPlan(DeviceCsrView<T, I> matrix, Gpu gpu, PlanOptions options) {
   using V = DeviceScalar<T>;
   require_plan_options(options);
-  require_csr_lengths(matrix.rows, matrix.cols, matrix.row_offsets.size(), matrix.columns.size(),
-                      matrix.values.size());
   require_32_bit_shape(matrix.rows, matrix.cols);
+  validate(matrix, gpu);
   const CallerPattern<I> caller{matrix.cols, matrix.row_offsets, matrix.columns, gpu};
-  caller.validate();
 
-  state_ = std::make_unique<State>(State{matrix.rows, matrix.cols, matrix.nnz(), options, gpu});
+  state_.reset(new State{matrix.rows, matrix.cols, matrix.nnz(), options, gpu});
   State& plan = *state_;
   if (options.operation != Operation::plain) std::swap(plan.rows, plan.cols);
   if (matrix.nnz() > 0) {
     plan.matrix = GpuMatrix<V>::pack(caller, device_pointer(matrix.values.data()), options);
   }
+  plan.matrix.report.entries = matrix.nnz();
+  if (options.changing_values) plan.matrix.report.pattern_hash = hash_pattern(matrix, gpu);
   plan.dot_starts_early = prepare_dot<V>();
   if (options.vectors > 1) SeveralVectors<V>::prepare();
   plan.matrix.report.bytes += plan.workspace.emplace(make_workspace(gpu.stream)).state_->bytes();
@@ -153,7 +152,7 @@ SpmvWorkspace SpmvPlan<T, Gpu>::make_workspace(Stream stream) const {
 
   const DeviceScope scope(plan.device);
   const Gpu gpu{stream, plan.gpu.allocator};
-  auto scratch = std::unique_ptr<WorkspaceState>(new WorkspaceState{plan.id, stream});
+  auto scratch = std::make_unique<WorkspaceState>(plan.readers, stream);
   scratch->strip_sums = {strip_sums * sizeof(T), gpu};
   scratch->piece_sums = {pieces * std::bit_ceil(vectors) * sizeof(T), gpu};
   scratch->arrivals = zeroed<u32>(pieces, gpu);
@@ -167,7 +166,7 @@ void SpmvPlan<T, Gpu>::apply(T alpha, DeviceSpan<const T> x, T beta, DeviceSpan<
                              SpmvWorkspace& workspace) const {
   require_product_operands(rows(), cols(), x, y);
   const typename State::Call call(*state_, workspace);
-  if (alpha == T{} || state_->entries == 0) return scale(beta, y, call.stream());
+  if (alpha == T{} || state_->entries == 0) return detail::scale(beta, y, call.stream());
   call.multiply({device_pointer(x.data()), device_output(alpha, beta, y.data())});
 }
 
@@ -194,8 +193,8 @@ void SpmvPlan<T, Gpu>::apply_dot(DeviceSpan<const T> x, DeviceSpan<T> y, DeviceS
   require_dot_operands(rows(), cols(), x, y, w, dot);
   const typename State::Call call(*state_, workspace);
   if (state_->entries == 0) {
-    fill_zero(y, call.stream());
-    return fill_zero(dot, call.stream());
+    detail::scale(T{}, y, call.stream());
+    return detail::scale(T{}, dot, call.stream());
   }
   call.multiply(
       {device_pointer(x.data()), device_output(T{1}, T{}, y.data()), device_pointer(w.data())});
@@ -206,7 +205,14 @@ template <Scalar T>
 void SpmvPlan<T, Gpu>::update_values(DeviceSpan<const T> values) {
   require_new_values(state_->options, state_->entries, values.size());
   const typename State::Call call(*state_, own_workspace());
-  state_->matrix.update_values(device_pointer(values.data()), call.stream());
+  state_->matrix.update_values(device_pointer(values.data()), state_->gpu);
+}
+
+template <Scalar T>
+void SpmvPlan<T, Gpu>::values(DeviceSpan<T> out) const {
+  require_new_values(state_->options, state_->entries, out.size());
+  const typename State::Call call(*state_, own_workspace());
+  state_->matrix.recover_values(device_pointer(out.data()), state_->gpu);
 }
 
 template <Scalar T>

@@ -1,5 +1,0 @@
-if(TAMIS_HAS_CUDA)
-  target_sources(tamis PRIVATE runner.cu)
-else()
-  target_sources(tamis PRIVATE no_cuda.cpp)
-endif()

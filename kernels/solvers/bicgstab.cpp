@@ -1,0 +1,231 @@
+// BiCGSTAB, preconditioned on the right: y = M p, v = A y, z = M s, t = A z. s takes the place of
+// r. Beside the two products an iteration moves 17 vectors, or 22 with Jacobi.
+#include "kernels/backend/run_pass.hpp"
+#include "kernels/solvers/iteration.hpp"
+
+namespace tamis::detail {
+namespace passes {
+
+template <class V>
+struct BicgstabScalars {
+  V shadow_v;   ///< shadow . v
+  Wide<V> rho;  ///< shadow . r
+  double shadow_norm;
+  V alpha;
+  V beta;
+  V omega;
+  bool keep;  ///< d is set aside before the full step
+
+  TAMIS_HOST_DEVICE V step_length() const { return as<V>(rho / widen(shadow_v)); }
+};
+
+/// The part that all of these passes share.
+template <class V>
+struct BicgstabPass : Pass<V> {
+  Progress* progress;
+  BicgstabScalars<V>* shared;
+  BicgstabScalars<V> s{};
+
+  TAMIS_HOST_DEVICE bool start() {
+    s = *shared;
+    return progress->running();
+  }
+  TAMIS_HOST_DEVICE void stop(Halt why) const { progress->halt = why; }
+};
+
+/// shadow = r
+template <class V>
+struct BicgstabOpen : Pass<V> {
+  using Sums = double;
+  BicgstabScalars<V>* shared;
+  const V* r;
+  V* shadow;
+
+  template <class At>
+  TAMIS_HOST_DEVICE void operator()(At at, Sums& rr) const {
+    const auto rs = at.load(r);
+    at.store(shadow, rs);
+    rr += squared_norm(rs);
+  }
+  TAMIS_HOST_DEVICE void finish(Sums rr) const {
+    *shared = {V{}, as<Wide<V>>(rr), std::sqrt(rr), V{}, V{}, V{}, false};
+  }
+};
+
+/// p = r + beta (p - omega v), and y if the preconditioner is fused.
+template <class V>
+struct BicgstabDirection : BicgstabPass<V> {
+  Scaling<V> scaling;
+  const V* r;
+  const V* v;
+  V* p;
+  V* y;
+
+  template <class At>
+  TAMIS_HOST_DEVICE void operator()(At at, NoSums&) const {
+    const BicgstabScalars<V>& now = this->s;
+    const bool started = now.beta != V{};
+    const auto factors = scaling.load(at);
+    const auto ps =
+        at.load(r) + now.beta * (load_if(started, at, p) - now.omega * load_if(started, at, v));
+    if (scaling.exists()) at.store(y, factors * ps);
+    at.store(p, ps);
+  }
+};
+
+/// s = r - alpha v, and z if the preconditioner is fused.
+template <class V>
+struct BicgstabHalfStep : BicgstabPass<V> {
+  static constexpr bool backwards = true;
+  Scaling<V> scaling;
+  const V* v;
+  V* r;
+  V* z;
+  V alpha{};
+
+  TAMIS_HOST_DEVICE bool start() {
+    const bool running = BicgstabPass<V>::start();
+    alpha = this->s.step_length();
+    if (!is_finite(alpha)) alpha = V{};  // The next pass reports it.
+    return running;
+  }
+  template <class At>
+  TAMIS_HOST_DEVICE void operator()(At at, NoSums&) const {
+    const auto factors = scaling.load(at);
+    const auto ss = at.load(r) - alpha * at.load(v);
+    if (scaling.exists()) at.store(z, factors * ss);
+    at.store(r, ss);
+  }
+};
+
+/// omega = t . s / t . t; or 0 if the half step has converged, where that may be 0 / 0.
+template <class V>
+struct BicgstabOmega : BicgstabPass<V> {
+  struct Sums {
+    Wide<V> ts;
+    double tt;
+    double ss;
+  };
+  static constexpr bool backwards = true;
+  const V* r;
+  const V* t;
+
+  template <class At>
+  TAMIS_HOST_DEVICE void operator()(At at, Sums& sums) const {
+    const auto ss = at.load(r);
+    const auto ts = at.load(t);
+    sums.ts += dot(ts, ss);
+    sums.tt += squared_norm(ts);
+    sums.ss += squared_norm(ss);
+  }
+  TAMIS_HOST_DEVICE void finish(const Sums& totals) const {
+    if (!is_finite(this->s.shadow_v) || !is_finite(totals.tt) || !is_finite(totals.ss)) {
+      return this->stop(Halt::non_finite);
+    }
+    const V alpha = this->s.step_length();
+    if (!is_finite(alpha)) return this->stop(Halt::breakdown);
+    const V omega = as<V>(totals.ts / as<Wide<V>>(totals.tt));
+    const bool converged = std::sqrt(totals.ss) <= this->progress->aim;
+    this->shared->alpha = alpha;
+    const bool descends = !converged && is_finite(omega);
+    this->shared->omega = descends ? omega : V{};
+    const double descent = descends ? magnitude(widen(omega)) * magnitude(totals.ts) : 0;
+    this->shared->keep =
+        this->progress->decide_to_keep(std::sqrt(greater_of(totals.ss - descent, 0)));
+  }
+};
+
+/// d += alpha y + omega z; r = s - omega t; then r . r and shadow . r, and from them beta.
+template <class V>
+struct BicgstabFullStep : BicgstabPass<V> {
+  struct Sums {
+    Wide<V> rho;
+    double rr;
+  };
+  const V* shadow;
+  const V* y;
+  const V* z;
+  const V* t;
+  V* r;
+  V* d;
+  V* kept;
+
+  template <class At>
+  TAMIS_HOST_DEVICE void operator()(At at, Sums& sums) const {
+    const BicgstabScalars<V>& now = this->s;
+    const auto shadows = at.load(shadow);
+    const auto before = at.load(d);
+    const auto ds = before + now.alpha * at.load(y) + now.omega * at.load(z);
+    const auto rs = at.load(r) - now.omega * at.load(t);
+    if (now.keep) at.store(kept, before);
+    at.store(d, ds);
+    at.store(r, rs);
+    sums.rho += dot(shadows, rs);
+    sums.rr += squared_norm(rs);
+  }
+  TAMIS_HOST_DEVICE void finish(const Sums& totals) const {
+    const BicgstabScalars<V>& now = this->s;
+    const double residual = std::sqrt(totals.rr);
+    if (!is_finite(residual)) return this->stop(Halt::non_finite);
+    if (!this->progress->count_iteration(residual)) return;
+    const V beta = as<V>((totals.rho / now.rho) * (widen(now.alpha) / widen(now.omega)));
+    const double negligible = squared(epsilon<V>) * now.shadow_norm * residual;
+    // Past this, the rounding errors in d outweigh the residual that the cycle started from.
+    const bool diverged = residual * epsilon<V> > 1;
+    if (diverged || !is_finite(beta) || magnitude(totals.rho) <= negligible) {
+      return this->stop(Halt::breakdown);
+    }
+    this->shared->rho = totals.rho;
+    this->shared->beta = beta;
+  }
+};
+
+}  // namespace passes
+
+template <Scalar T, class Where>
+class BicgstabIteration final : public Iteration<T, Where> {
+  using Base = Iteration<T, Where>;
+  using Base::d, Base::kept, Base::m, Base::progress, Base::r, Base::space, Base::spare;
+  using V = DeviceScalar<T>;
+
+ public:
+  BicgstabIteration(Bicgstab /*settings*/, VectorSpace<T, Where>& vectors,
+                    const BoundPreconditioner<T, Where>& preconditioner)
+      : Base(vectors, preconditioner) {
+    r = space.new_vector();
+    kept = space.new_vector();
+    spare = t_;
+    z_ = m.is_identity() ? r : space.new_vector();
+  }
+
+  void open() override { space.run(passes::BicgstabOpen<V>{{}, s_, r, shadow_}); }
+
+  void step(int /*j*/) override {
+    const passes::BicgstabPass<V> scalars{{}, progress, s_};
+    // p = r + beta (p - omega v); y = M p; v = A y
+    space.run(passes::BicgstabDirection<V>{scalars, m.scaling, r, v_, p_, y_});
+    m.apply_in(space, p_, y_);
+    space.apply_dot(y_, v_, shadow_, &s_->shadow_v);
+    // alpha = shadow.r / shadow.v; s = r - alpha v; z = M s; t = A z
+    space.run(passes::BicgstabHalfStep<V>{scalars, m.scaling, v_, r, z_});
+    m.apply_in(space, r, z_);
+    space.apply(z_, t_);
+    // omega = t.s / t.t; d += alpha y + omega z; r = s - omega t
+    space.run(passes::BicgstabOmega<V>{scalars, r, t_});
+    space.run(passes::BicgstabFullStep<V>{scalars, shadow_, y_, z_, t_, r, d, kept});
+  }
+
+ private:
+  using Scalars = passes::BicgstabScalars<V>;
+  Scalars* s_ = space.template allocate<Scalars>(1);
+  V* shadow_ = space.new_vector();
+  V* p_ = space.new_vector();
+  V* v_ = space.new_vector();
+  V* t_ = space.new_vector();
+  V* y_ = m.is_identity() ? p_ : space.new_vector();
+  V* z_ = nullptr;
+};
+
+TAMIS_DEFINE_ITERATION(Bicgstab, BicgstabIteration)
+
+}  // namespace tamis::detail

@@ -1,0 +1,215 @@
+// Conjugate gradients. Beside the product an iteration moves 8 vectors, or 10 with Jacobi.
+#include "kernels/backend/run_pass.hpp"
+#include "kernels/solvers/iteration.hpp"
+
+namespace tamis::detail {
+namespace passes {
+
+/// z is multiplied by `z_scale`, which keeps p near 1 whatever the scale of the preconditioner.
+/// That changes no iterate.
+template <class V>
+struct CgScalars {
+  V p_ap;             ///< p . A p
+  RealPart<V> alpha;  ///< the step along p that d has yet to take
+  bool keep;          ///< d is set aside before that step
+  double rho;         ///< r . z
+  RealPart<V> beta;
+  RealPart<V> z_scale;
+
+  // To tell a singular matrix from an indefinite one.
+  double p_p;                 ///< p . M^-1 p
+  double largest_eigenvalue;  ///< of M A, from below
+  double least_rz;
+
+  TAMIS_HOST_DEVICE RealPart<V> step_length() const {
+    return as<RealPart<V>>(rho / real_part(p_ap));
+  }
+};
+
+/// d += alpha p; p = z + beta p. The step of d waits until here, where p is read anyway. With no z,
+/// this is the last step of a cycle that has halted.
+template <class V>
+struct CgDirection : Pass<V> {
+  const Progress* progress;
+  const CgScalars<V>* shared;
+  Scaling<V> scaling;
+  const V* z;  ///< before `scaling`
+  V* p;
+  V* d;
+  V* kept;
+  CgScalars<V> s{};
+
+  TAMIS_HOST_DEVICE bool start() {
+    s = *shared;
+    return progress->running() || (z == nullptr && s.alpha != 0);
+  }
+  template <class At>
+  TAMIS_HOST_DEVICE void operator()(At at, NoSums&) const {
+    const auto ps = at.load(p);
+    const auto ds = at.load(d);
+    const auto zs = scaling.load(at) * load_if(z != nullptr, at, z);
+    if (s.keep) at.store(kept, ds);
+    at.store(d, ds + s.alpha * ps);
+    if (z != nullptr) at.store(p, s.z_scale * zs + s.beta * ps);
+  }
+};
+
+/// r -= alpha A p, ahead of a preconditioner that can't be fused.
+template <class V>
+struct CgDescend : Pass<V> {
+  const Progress* progress;
+  const CgScalars<V>* shared;
+  const V* ap;
+  V* r;
+  RealPart<V> alpha = 0;
+
+  TAMIS_HOST_DEVICE bool start() {
+    alpha = shared->step_length();
+    return progress->running() && is_finite(alpha);
+  }
+  template <class At>
+  TAMIS_HOST_DEVICE void operator()(At at, NoSums&) const {
+    at.store(r, at.load(r) - alpha * at.load(ap));
+  }
+};
+
+/// r -= alpha A p, if given `ap`; then r . r and r . z, and from them the next scalars.
+template <class V>
+struct CgResidual : Pass<V> {
+  struct Sums {
+    double rr;
+    double rz;
+  };
+  static constexpr bool backwards = true;
+
+  Progress* progress;
+  CgScalars<V>* shared;
+  bool opens_cycle;
+  bool allow_indefinite;
+  Scaling<V> scaling;
+  const V* ap;
+  const V* z;  ///< null if it is `scaling` times r
+  V* r;
+  RealPart<V> alpha = 0;
+
+  TAMIS_HOST_DEVICE bool start() {
+    const bool running = progress->running();
+    if (!opens_cycle) alpha = shared->step_length();
+    return running;
+  }
+
+  template <class At>
+  TAMIS_HOST_DEVICE void operator()(At at, Sums& sums) const {
+    const auto z_or_factors = z != nullptr ? at.load(z) : scaling.load(at);
+    const auto rs = at.load(r) - alpha * load_if(ap != nullptr, at, ap);
+    const auto zs = z != nullptr ? z_or_factors : z_or_factors * rs;
+    if (ap != nullptr) at.store(r, rs);
+    sums.rr += squared_norm(rs);
+    sums.rz += real_part(dot(rs, zs));
+  }
+
+  TAMIS_HOST_DEVICE void finish(Sums totals) const {
+    // On copies, so that all the loads are in flight at once.
+    CgScalars<V> s = opens_cycle ? CgScalars<V>{} : *shared;
+    s.alpha = 0;
+    s.keep = false;
+    const double residual = std::sqrt(totals.rr);
+    if (opens_cycle || take_step(s, residual)) turn(s, totals.rz, residual);
+    *shared = s;
+  }
+
+  TAMIS_HOST_DEVICE bool take_step(CgScalars<V>& s, double residual) const {
+    const double p_ap = real_part(s.p_ap);
+    const bool is_null = magnitude(p_ap) <= 100 * epsilon<V> * s.largest_eigenvalue * s.p_p;
+    if (!accept_divisor(p_ap, is_null)) return false;
+    if (!is_finite(alpha) || !is_finite(residual)) return stop(Halt::non_finite);
+    s.alpha = alpha;
+    s.keep = progress->decide_to_keep(residual);
+    s.largest_eigenvalue = greater_of(s.largest_eigenvalue, p_ap / (s.rho * s.z_scale));
+    return progress->count_iteration(residual);
+  }
+
+  TAMIS_HOST_DEVICE bool turn(CgScalars<V>& s, double rz, double residual) const {
+    if (!accept_divisor(rz, false)) return false;
+    if (opens_cycle || rz < s.least_rz) s.least_rz = rz;
+    // r . z can grow by no more than the condition number.
+    if (!allow_indefinite && rz * epsilon<V> > s.least_rz) return stop(Halt::singular);
+    const double z_scale = normalizer<V>(rz / residual);
+    const double rho = z_scale * rz;
+    const double beta = opens_cycle ? 0 : rho / s.rho;
+    s.z_scale = as<RealPart<V>>(z_scale);
+    s.rho = rho;
+    s.beta = as<RealPart<V>>(beta);
+    s.p_p = z_scale * rho + beta * beta * s.p_p;
+    return true;
+  }
+
+  /// Both p . A p and r . z are positive if A and the preconditioner are what CG needs.
+  TAMIS_HOST_DEVICE bool accept_divisor(double value, bool is_null) const {
+    if (!is_finite(value)) return stop(Halt::non_finite);
+    if (value > 0 || (allow_indefinite && value < 0)) return true;
+    if (allow_indefinite) return stop(Halt::breakdown);
+    return stop(is_null ? Halt::singular : Halt::indefinite);
+  }
+
+  TAMIS_HOST_DEVICE bool stop(Halt why) const {
+    progress->halt = why;
+    return false;
+  }
+};
+
+}  // namespace passes
+
+template <Scalar T, class Where>
+class CgIteration final : public Iteration<T, Where> {
+  using Base = Iteration<T, Where>;
+  using Base::d, Base::kept, Base::m, Base::progress, Base::r, Base::space, Base::spare;
+  using V = DeviceScalar<T>;
+
+ public:
+  CgIteration(Cg settings, VectorSpace<T, Where>& vectors,
+              const BoundPreconditioner<T, Where>& preconditioner)
+      : Base(vectors, preconditioner), settings_(settings) {
+    r = space.new_vector();
+    kept = space.new_vector();
+    spare = ap_;
+  }
+
+  void open() override {
+    space.fill_zero(p_);
+    m.apply_in(space, r, z_);
+    measure_residual(true, nullptr);
+  }
+
+  void step(int /*j*/) override {
+    // d += alpha p; p = z + beta p
+    space.run(passes::CgDirection<V>{{}, progress, s_, m.scaling, z_ ? z_ : r, p_, d, kept});
+    space.apply_dot(p_, ap_, p_, &s_->p_ap);
+    // alpha = r.z / p.Ap; r -= alpha Ap; z = M r; beta = r.z / the r.z before
+    if (m.is_fused()) return measure_residual(false, ap_);
+    space.run(passes::CgDescend<V>{{}, progress, s_, ap_, r});
+    m.apply_in(space, r, z_);
+    measure_residual(false, nullptr);
+  }
+
+  void close() override {
+    // d += alpha p
+    space.run(passes::CgDirection<V>{{}, progress, s_, {}, nullptr, p_, d, kept});
+  }
+
+ private:
+  void measure_residual(bool opens_cycle, const V* descent) {
+    space.run(passes::CgResidual<V>{
+        {}, progress, s_, opens_cycle, settings_.allow_indefinite, m.scaling, descent, z_, r});
+  }
+
+  Cg settings_;
+  passes::CgScalars<V>* s_ = space.template allocate<passes::CgScalars<V>>(1);
+  V* p_ = space.new_vector();
+  V* ap_ = space.new_vector();
+  V* z_ = m.is_fused() ? nullptr : space.new_vector();
+};
+
+TAMIS_DEFINE_ITERATION(Cg, CgIteration)
+
+}  // namespace tamis::detail

@@ -1,0 +1,44 @@
+// Loops over a pattern's entries, whose work is even however long a row is.
+#pragma once
+
+#include "kernels/backend/loops.hpp"
+#include "kernels/sparse/pattern.hpp"
+
+namespace tamis::detail {
+
+/// Calls `visit(i, segment)` for a run of elements, searching only where a segment is empty.
+template <class U, class Visit>
+struct VisitRun {
+  CsrPattern<U> segments;
+  U run;
+  Visit visit;
+
+  TAMIS_LAMBDA void operator()(U index) const {
+    U i = index * run;
+    const U end = segments.entries - i < run ? segments.entries : i + run;
+    for (U segment = segments.row_of(i); i < end; ++i) {
+      if (i == segments.offsets[segment + 1] && i == segments.offsets[++segment + 1]) {
+        segment = segments.row_of(i);
+      }
+      visit(i, segment);
+    }
+  }
+};
+
+/// Enqueues `visit(entry, row)` for each entry. Only the pattern's offsets are read.
+template <class U, class Where, class Visit>
+void for_each_entry(CsrPattern<U> pattern, Where where, Visit visit) {
+  constexpr U run = is_gpu<Where> ? 4 : 32;
+  for_each(ceil_div(pattern.entries, run), where, VisitRun<U, Visit>{pattern, run, visit});
+}
+
+/// Sets `offsets[k]`, for each k up to and with `count`, to how many of the sorted keys are below k
+/// once shifted.
+template <class U, class Offset, class Key, class Where>
+void find_offsets(Offset* offsets, U count, const Key* sorted, U keys, int shift, Where where) {
+  generate_into(offsets, count + 1, where, [=] TAMIS_LAMBDA(U k) {
+    return first_where(U{0}, keys, [&](U i) { return sorted[i] >> shift >= k; });
+  });
+}
+
+}  // namespace tamis::detail

@@ -1,0 +1,126 @@
+// Transposing and permuting: each is a stable sort of the entries.
+#include "kernels/sparse/reorder.hpp"
+
+#include <utility>
+
+#include "kernels/sparse/entries.hpp"
+#include "src/runtime/arguments.hpp"
+#include "src/runtime/instantiate.hpp"
+#include "tamis/sparse.hpp"
+
+namespace tamis {
+namespace detail {
+
+template <class U, class Where>
+void Reordered<U, Where>::trace_back(Array<U, Where>& sources, U first_entry, Where where) const {
+  if (origins.empty()) return;
+  const U* origin = origins.data() + first_entry;
+  U* source = sources.data();
+  for_each(sources.size(), where, [=] TAMIS_LAMBDA(std::size_t i) {
+    if (source[i] != no_source) source[i] = origin[source[i]];
+  });
+}
+
+template <class U, class Where>
+template <class V>
+void Reordered<U, Where>::gather(SourceValues<V> values, V* reordered, Where where) const {
+  const U* origin = origins.data();
+  generate_into(reordered, pattern.entries, where,
+                [=] TAMIS_LAMBDA(U i) { return values[origin[i]]; });
+}
+
+/// The transpose of `pattern` once its columns have the names that `new_columns` gives, if any.
+template <class U, class Where>
+Reordered<U, Where> transposed_as(CsrPattern<U> pattern, const U* new_columns, Where where) {
+  auto keys = tabulate<U>(pattern.entries, where, [=] TAMIS_LAMBDA(U entry) {
+    return new_columns != nullptr ? new_columns[pattern.columns[entry]] : pattern.columns[entry];
+  });
+  Reordered<U, Where> result{{}, {pattern.cols + std::size_t{1}, where}};
+  result.origins = sort_keys<U>(keys, 0, bits_below(pattern.cols), where);
+  find_offsets(result.offsets.data(), pattern.cols, keys.data(), pattern.entries, 0, where);
+  U* rows = keys.data();
+  for_each_entry(pattern, where, [=] TAMIS_LAMBDA(U entry, U row) { rows[entry] = row; });
+  const U* origin = result.origins.data();
+  result.columns =
+      tabulate<U>(pattern.entries, where, [=] TAMIS_LAMBDA(U i) { return rows[origin[i]]; });
+  result.pattern = {pattern.cols, pattern.rows, pattern.entries, result.offsets.data(),
+                    result.columns.data()};
+  return result;
+}
+
+template <class U, class Where>
+Reordered<U, Where> transposed(CsrPattern<U> pattern, Where where) {
+  return transposed_as<U>(pattern, nullptr, where);
+}
+
+/// Where each row or column goes; nothing for an empty order.
+template <class U, class Span, class Where>
+Array<U, Where> inverse_of(const char* name, Span given, U count, Where where) {
+  if (given.empty()) return {};
+  require_length(name, given.size(), count);
+  const U* order = as_unsigned(given.data());
+  auto sorted = tabulate<U>(count, where, [=] TAMIS_LAMBDA(U i) { return order[i]; });
+  auto inverse = sort_keys<U>(sorted, 0, bits_below(count), where);
+  const U* index = sorted.data();
+  if (find_first(count, where, [=] TAMIS_LAMBDA(U i) { return index[i] != i; }) < count) {
+    throw ArgumentError(std::string(name) + " must hold each index from 0 to " +
+                        std::to_string(count - 1) + " once");
+  }
+  return inverse;
+}
+
+template <Scalar T, Index I, class Where>
+Csr<T, I, Where> with_values(const Reordered<Unsigned<I>, Where>& moved, CsrView<T, I, Where> from,
+                             Where where) {
+  auto values = new_buffer<T>(from.nnz(), where);
+  moved.template gather<DeviceScalar<T>>({device_pointer(from.values.data())},
+                                         device_pointer(values.data()), where);
+  const auto view = moved.view_with(values.data());
+  Csr<T, I, Where> result{view.rows, view.cols, copy_of(view.row_offsets, where),
+                          copy_of(view.columns, where), std::move(values)};
+  synchronize(where);
+  return result;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
+#define TAMIS_INSTANTIATE(V)                                                   \
+  template void Reordered<u32, Side>::gather(SourceValues<V>, V*, Side) const; \
+  template void Reordered<u64, Side>::gather(SourceValues<V>, V*, Side) const;
+// NOLINTEND(bugprone-macro-parentheses)
+TAMIS_FOR_EACH_DEVICE_SCALAR(TAMIS_INSTANTIATE)
+#undef TAMIS_INSTANTIATE
+template struct Reordered<u32, Side>;
+template Reordered<u32, Side> transposed(CsrPattern<u32>, Side);
+template Reordered<u64, Side> transposed(CsrPattern<u64>, Side);
+
+}  // namespace detail
+
+template <Scalar T, Index I, class Where>
+Csr<T, I, Where> transpose(CsrView<T, I, Where> matrix, Where where) {
+  validate(matrix, where);
+  return detail::with_values(detail::transposed(detail::pattern_of(matrix), where), matrix, where);
+}
+
+template <Scalar T, Index I, class Where>
+Csr<T, I, Where> permute(CsrView<T, I, Where> matrix, SpanOn<const I, Where> row_order,
+                         SpanOn<const I, Where> column_order, Where where) {
+  using namespace detail;
+  validate(matrix, where);
+  const auto pattern = pattern_of(matrix);
+  const auto new_rows = inverse_of("row_order", row_order, pattern.rows, where);
+  const auto new_columns = inverse_of("column_order", column_order, pattern.cols, where);
+  const auto turned = transposed_as(pattern, new_columns.data(), where);
+  auto turned_back = transposed_as(turned.pattern, new_rows.data(), where);
+  turned.trace_back(turned_back.origins, 0, where);
+  return with_values(turned_back, matrix, where);
+}
+
+using detail::Side;
+#define TAMIS_INSTANTIATE(T, I)                                                \
+  template Csr<T, I, Side> transpose(CsrView<T, I, Side>, Side);               \
+  template Csr<T, I, Side> permute(CsrView<T, I, Side>, SpanOn<const I, Side>, \
+                                   SpanOn<const I, Side>, Side);
+TAMIS_FOR_EACH_SCALAR_AND_INDEX(TAMIS_INSTANTIATE)
+#undef TAMIS_INSTANTIATE
+
+}  // namespace tamis

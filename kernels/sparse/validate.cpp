@@ -1,0 +1,54 @@
+// Checking CSR arrays, and telling whether two matrices have the same pattern.
+#include "kernels/backend/loops.hpp"
+#include "kernels/sparse/pattern.hpp"
+#include "src/runtime/arguments.hpp"
+#include "src/runtime/hash.hpp"
+#include "src/runtime/instantiate.hpp"
+
+namespace tamis {
+namespace detail {
+
+template <Index I, class Where>
+void validate_pattern(std::int64_t rows, std::int64_t cols, std::int64_t entries, const I* offsets,
+                      const I* columns, Where where) {
+  require_offset_ends(read_back(offsets, where), read_back(offsets + rows, where), entries);
+  const std::int64_t fall = find_first(
+      rows, where, [=] TAMIS_LAMBDA(std::int64_t row) { return offsets[row] > offsets[row + 1]; });
+  if (fall < rows) refuse_falling_offsets(fall);
+  const std::int64_t outside = find_first(entries, where, [=] TAMIS_LAMBDA(std::int64_t i) {
+    return columns[i] < 0 || columns[i] >= cols;
+  });
+  if (outside < entries) refuse_index("column", outside, read_back(columns + outside, where), cols);
+}
+
+template <Index I, class Where>
+u64 hash_indices(const I* indices, u64 count, Where where) {
+  return transform_reduce(count, where, u64{0}, Sum{},
+                          [=] TAMIS_LAMBDA(u64 i) { return hash(hash(i) + indices[i]); });
+}
+
+template <Scalar T, Index I, class Where>
+u64 hash_pattern(CsrView<T, I, Where> matrix, Where where) {
+  return (hash(hash_indices(matrix.row_offsets.data(), matrix.row_offsets.size(), where)) +
+          hash_indices(matrix.columns.data(), matrix.columns.size(), where)) |
+         1;
+}
+
+}  // namespace detail
+
+template <Scalar T, Index I, class Where>
+void validate(CsrView<T, I, Where> matrix, Where where) {
+  detail::require_csr_lengths(matrix.rows, matrix.cols, matrix.row_offsets.size(),
+                              matrix.columns.size(), matrix.values.size());
+  if (matrix.row_offsets.empty()) return;
+  detail::validate_pattern(matrix.rows, matrix.cols, matrix.nnz(), matrix.row_offsets.data(),
+                           matrix.columns.data(), where);
+}
+
+#define TAMIS_INSTANTIATE(T, I)                                      \
+  template void validate(CsrView<T, I, detail::Side>, detail::Side); \
+  template std::uint64_t detail::hash_pattern(CsrView<T, I, detail::Side>, detail::Side);
+TAMIS_FOR_EACH_SCALAR_AND_INDEX(TAMIS_INSTANTIATE)
+#undef TAMIS_INSTANTIATE
+
+}  // namespace tamis

@@ -1,0 +1,114 @@
+// The host's part in a cycle: sending iterations in batches, and following their reports.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "kernels/solvers/iteration.hpp"
+#include "src/solvers/batches.hpp"
+#include "tamis/solvers.hpp"
+
+namespace tamis::detail {
+
+/// Passes on what a cycle reports, in the caller's terms.
+class ProgressLog {
+ public:
+  ProgressLog(const SolveOptions& options, SolveResult& result, double to_relative)
+      : options_(options), result_(result), to_relative_(to_relative) {}
+
+  void note(const Progress& report) {
+    for (; noted_ < report.iterations; ++noted_, ++result_.iterations) {
+      result_.estimated_residual = to_relative_ * report.recent[noted_ % max_batch];
+      highest_ = std::max(highest_, result_.estimated_residual);
+      if (options_.keep_history) result_.history.push_back(result_.estimated_residual);
+    }
+    if (options_.on_progress) options_.on_progress(result_.iterations, result_.estimated_residual);
+  }
+
+  double highest_residual() const { return highest_; }
+
+ private:
+  const SolveOptions& options_;
+  SolveResult& result_;
+  double to_relative_;
+  double highest_ = result_.residual;
+  std::int64_t noted_ = 0;
+};
+
+template <Scalar T, class Where>
+class CycleRunner {
+ public:
+  CycleRunner(Iteration<T, Where>& method, Batches<Where>& batches)
+      : method_(method), batches_(batches) {}
+
+  /// Iterates until the passes halt, or the caller cancels. A GPU is kept one batch ahead of the
+  /// host, unless the last one's rate says that the next will be enough. That depends on no timing,
+  /// so all processes send the same batches.
+  Progress run(Progress last, ProgressLog& log, const SolveOptions& options) {
+    std::int64_t most = ceil_div(last.max_iterations, batch_size_);
+    bool run_ahead = false;
+    for (std::int64_t sent = 0, heard = 0; last.running() && heard < most; ++heard) {
+      for (; sent < std::min(heard + (run_ahead ? 2 : 1), most); ++sent)
+        send(sent, options.use_graphs);
+      batches_.wait_for(heard);
+      const Progress now = *batches_.mailbox(heard);
+      log.note(now);
+      if (is_cancelled(options.stop)) most = sent;
+      run_ahead =
+          Batches<Where>::runs_ahead && now.residual * (now.residual / last.residual) > now.aim;
+      last = now;
+    }
+    return last;
+  }
+
+  /// Since `begin_solve`. Processes must agree, which takes a reduction, so they ask only at times.
+  bool was_cancelled() const { return cancelled_; }
+  void begin_solve() {
+    cancelled_ = false;
+    reports_ = 0;
+  }
+
+ private:
+  bool is_cancelled(const std::stop_token& stop) {
+    constexpr int reports_a_vote = 16;
+    auto& space = method_.space;
+    if (stop.stop_possible() && (!space.is_distributed() || ++reports_ % reports_a_vote == 0)) {
+      cancelled_ = space.any(stop.stop_requested());
+    }
+    return cancelled_;
+  }
+
+  void send(std::int64_t batch, bool use_graphs) {
+    const auto length = method_.cycle_length();
+    const int first = length ? static_cast<int>(batch) * batch_size_ : 0;
+    const int end = length ? std::min(first + batch_size_, *length) : batch_size_;
+    const auto steps = [this, first, end](Where on) {
+      method_.space.redirect(on, [&] {
+        for (int j = first; j < end; ++j) method_.step(j);
+      });
+    };
+    if (capturable_ && use_graphs) {
+      batches_.replay(length ? batch : 0, recording_, steps);
+    } else {
+      steps(method_.space.on());
+    }
+    method_.publish(batches_.mailbox(batch));
+    batches_.mark_posted(batch);
+  }
+
+  bool holds_of_both(auto property) const {
+    return property(method_.space.matrix()) && (method_.m.is_fused() || property(method_.m));
+  }
+
+  Iteration<T, Where>& method_;
+  Batches<Where>& batches_;
+  bool capturable_ = holds_of_both([](const Operator<T, Where>& op) { return op.capturable; });
+  Graph::Recording recording_ = holds_of_both(OwnLaunches<T, Where>::are_all_of)
+                                    ? Graph::Recording::by_nodes
+                                    : Graph::Recording::by_capture;
+  int batch_size_ = Batches<Where>::batch_size(method_.space.total_size(), capturable_);
+  bool cancelled_ = false;
+  std::int64_t reports_ = 0;
+};
+
+}  // namespace tamis::detail

@@ -1,0 +1,56 @@
+// What only the CPU has to show: the same bits at any thread count, and its gather and sums.
+#include <gtest/gtest.h>
+
+#include <numeric>
+
+#include "tamis/tamis.hpp"
+#include "tests/conformance/heap_count.hpp"
+#include "tests/support/seeded.hpp"
+
+namespace tamis::test {
+namespace {
+
+using Doubles = std::vector<double>;
+
+TEST(SparseOnCpu, ThreadsChangeNoBitAndNewValuesAllocateNothing) {
+  Coo<double> coo = to_coo(generate<double>("gen:mesh:24:shuffled:distinct"));
+  for (int& row : coo.row_indices) row /= 3;
+  auto matrix = assemble(coo, Cpu{3});
+  EXPECT_LT(matrix.nnz(), std::ssize(coo.values));
+  const std::size_t before = heap_allocations();
+  matrix.update_values(coo.values);
+  EXPECT_EQ(heap_allocations(), before);
+  EXPECT_TRUE(matrix == assemble(coo, Cpu{1}));
+  EXPECT_TRUE(transpose(transpose(matrix, Cpu{3}), Cpu{1}) == matrix);
+}
+
+TEST(PrimitivesOnCpu, GatherAndScatterSkipWhatIsOutOfRange) {
+  const std::vector<int> indices{2, -1, 0, 3, 2};
+  Doubles gathered(5, 9), scattered(3, 9);
+  gather(Doubles{1, 2, 3}, indices, gathered, Cpu{});
+  EXPECT_EQ(gathered, (Doubles{3, 0, 1, 0, 3}));
+  scatter(Doubles{1, 2, 3, 4, 5}, indices, scattered, Cpu{});
+  EXPECT_EQ(scattered, (Doubles{3, 9, 5}));
+  EXPECT_THROW(gather(gathered, indices, gathered, Cpu{}), ArgumentError);
+  EXPECT_THROW(gather(gathered, indices, scattered, Cpu{}), ArgumentError);
+}
+
+TEST(PrimitivesOnCpu, SumsAreRightAtAnyThreadCount) {
+  Doubles values(200'000);
+  Seeded random(1);
+  for (double& value : values) value = random.real();
+  const std::vector<std::int64_t> offsets{-5, 3, 3, 150'000, 150'100, 999'999};
+  Doubles one(5), three(5), total(1);
+  segmented_reduce(values, offsets, one, Cpu{1});
+  segmented_reduce(values, offsets, three, Cpu{3});
+  tamis::reduce(values, total, Cpu{3});
+  EXPECT_EQ(one, three);
+  EXPECT_EQ(one[0], values[0] + values[1] + values[2]);
+  EXPECT_EQ(one[1], 0);
+  EXPECT_NEAR(one[2], std::accumulate(&values[3], &values[150'000], 0.0), 1e-9);
+  EXPECT_NEAR(total[0], std::accumulate(values.begin(), values.end(), 0.0), 1e-9);
+  EXPECT_NEAR(total[0], std::accumulate(one.begin(), one.end(), 0.0), 1e-9);
+}
+
+}  // namespace
+}  // namespace tamis::test

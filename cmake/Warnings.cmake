@@ -1,5 +1,6 @@
 # Gives one of the project's own targets its warnings, its private headers and the CUDA runtime.
 function(tamis_own_target target)
+  set_property(GLOBAL APPEND PROPERTY TAMIS_OWN_TARGETS ${target})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_definitions(${target} PRIVATE
     TAMIS_HAS_CUDA=$<BOOL:${TAMIS_HAS_CUDA}> TAMIS_VERSION="${PROJECT_VERSION}")

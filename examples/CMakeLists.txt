@@ -26,8 +26,6 @@ function(tamis_add_example file library)
   endif()
   target_link_libraries(${name} PRIVATE ${library})
   if(COMMAND tamis_own_target)
-    # The work is all in the library.
-    target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
     tamis_own_target(${name})
   endif()
 endfunction()

@@ -3,8 +3,8 @@ find_package(ZLIB REQUIRED)
 target_link_libraries(tamis PRIVATE LibArchive::LibArchive ZLIB::ZLIB)
 
 set(sources
-  coo.cpp host_memory.cpp output_file.cpp padded.cpp quote.cpp slicing.cpp
-  file_names.cpp length_tally.cpp memory_limits.cpp read_file.cpp statistics.cpp
+  coo.cpp output_file.cpp padded.cpp quote.cpp slicing.cpp
+  file_names.cpp length_tally.cpp read_file.cpp statistics.cpp
   generators/generate.cpp generators/pattern.cpp generators/recipes.cpp generators/spec.cpp
   input/chunk_reader.cpp input/contents.cpp input/input_file.cpp input/unpack.cpp
   matrix_market/body.cpp matrix_market/header.cpp matrix_market/numbers.cpp matrix_market/write.cpp
@@ -12,7 +12,6 @@ set(sources
   read/matrix.cpp read/number_list.cpp read/places.cpp read/sort_rows.cpp read/vectors.cpp)
 target_sources(tamis PRIVATE ${sources})
 
-# This code waits on memory, so -O3 only doubles its compile time. A fused multiply-add would make
-# generated values depend on the machine.
+# A fused multiply-add would make generated values depend on the machine.
 set_source_files_properties(${sources} TARGET_DIRECTORY tamis PROPERTIES
-  COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>;-ffp-contract=off")
+  COMPILE_OPTIONS -ffp-contract=off)

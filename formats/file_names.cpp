@@ -26,6 +26,14 @@ bool is_matrix_name(const fs::path& file) {
   return has_extension(uncompressed_name(file), {".mtx", ".npz"});
 }
 
+bool is_archive(const std::filesystem::path& file) {
+  return has_extension(uncompressed_name(file), {".tar", ".tgz"});
+}
+
+std::string matrix_stem(const std::filesystem::path& file) {
+  return is_matrix_name(file) || is_archive(file) ? uncompressed_name(file).stem().string() : "";
+}
+
 void require_name_fits(const fs::path& file, OutputFormat format) {
   const fs::path name = format.may_be_gzipped && has_extension(file, {".gz"}) ? file.stem() : file;
   const bool names_a_format =

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/host_memory.hpp"
+#include "src/runtime/host_memory.hpp"
 
 namespace tamis::detail {
 

@@ -5,10 +5,10 @@
 #include <array>
 #include <utility>
 
-#include "formats/host_memory.hpp"
 #include "formats/index_range.hpp"
 #include "formats/slicing.hpp"
 #include "src/runtime/arguments.hpp"
+#include "src/runtime/host_memory.hpp"
 #include "src/runtime/instantiate.hpp"
 #include "src/runtime/threads.hpp"
 

@@ -1,7 +1,7 @@
 #include "formats/read_file.hpp"
 
-#include "formats/host_memory.hpp"
 #include "formats/input/input_file.hpp"
+#include "src/runtime/host_memory.hpp"
 
 namespace tamis::detail {
 

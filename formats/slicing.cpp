@@ -6,10 +6,10 @@
 #include <numeric>
 #include <utility>
 
-#include "formats/host_memory.hpp"
 #include "formats/index_range.hpp"
-#include "kernels/backend/host_device.hpp"
 #include "src/runtime/arguments.hpp"
+#include "src/runtime/host_device.hpp"
+#include "src/runtime/host_memory.hpp"
 #include "src/runtime/instantiate.hpp"
 #include "src/runtime/threads.hpp"
 

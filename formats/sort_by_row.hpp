@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <utility>
 
-#include "formats/host_memory.hpp"
 #include "formats/index_range.hpp"
+#include "src/runtime/host_memory.hpp"
 #include "src/runtime/threads.hpp"
 #include "tamis/csr.hpp"
 

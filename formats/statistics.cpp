@@ -6,9 +6,9 @@
 #include <cstring>
 #include <type_traits>
 
-#include "formats/host_memory.hpp"
 #include "formats/length_tally.hpp"
 #include "src/runtime/hash.hpp"
+#include "src/runtime/host_memory.hpp"
 #include "src/runtime/instantiate.hpp"
 #include "src/runtime/threads.hpp"
 

@@ -4,12 +4,13 @@ if(TAMIS_HAS_CUDA)
 endif()
 
 tamis_add_for_both_sides(sparse sparse/assemble.cpp sparse/diagonal.cpp sparse/gather_sum.cpp
-  sparse/reorder.cpp sparse/validate.cpp)
+  sparse/reorder.cpp sparse/traits.cpp sparse/validate.cpp)
 tamis_add_for_both_sides(preconditioners preconditioners/block_jacobi.cpp
   preconditioners/chebyshev.cpp preconditioners/jacobi.cpp)
 tamis_add_for_both_sides(solvers solvers/bicgstab.cpp solvers/cg.cpp solvers/gmres.cpp
   solvers/iteration.cpp solvers/residual_meter.cpp)
 
-foreach(family vector spmv/plan spmv/classic histogram median bytes lzss)
+foreach(family vector spmv/plan spmv/classic modules/histogram modules/median modules/bytes
+    modules/lzss)
   add_subdirectory(${family})
 endforeach()

@@ -7,14 +7,12 @@ function(tamis_add_tests name)
   add_executable(test_${name} ${arg_SOURCES})
   target_link_libraries(test_${name} PRIVATE
     tamis::tamis GTest::gmock GTest::gtest_main ${arg_LIBRARIES})
-  # Tests gain little from optimisation, and take twice as long to compile with it.
-  target_compile_options(test_${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
   tamis_own_target(test_${name})
   gtest_discover_tests(test_${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 TEST_PREFIX "${arg_PREFIX}"
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
-foreach(area emulator runtime formats sparse vector cpu plan conformance solvers modules bench cli fuzz)
+foreach(area emulator runtime formats sparse vector cpu plan conformance solvers dynamic modules bench cli fuzz)
   add_subdirectory(${area})
 endforeach()
 if(TAMIS_MPI)

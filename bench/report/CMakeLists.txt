@@ -7,9 +7,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.css page.js)
 configure_file(assets.hpp.in assets.hpp @ONLY)
 
 add_library(tamis_report STATIC
-  axis.cpp chart.cpp comparison.cpp contest.cpp csv.cpp markup.cpp page.cpp plots.cpp
+  axis.cpp chart.cpp comparison.cpp side_times.cpp csv.cpp markup.cpp page.cpp plots.cpp
   tables.cpp thumbnails.cpp)
 target_include_directories(tamis_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(tamis_report PUBLIC tamis::bench PRIVATE fmt::fmt PNG::PNG)
-target_compile_options(tamis_report PRIVATE -O0) # Half the time to compile, and quick enough
 tamis_own_target(tamis_report)

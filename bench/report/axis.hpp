@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/figures.hpp"
+#include "bench/harness/summary/figures.hpp"
 
 namespace tamis::bench::report {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "bench/report/markup.hpp"
-#include "bench/text.hpp"
+#include "src/runtime/text.hpp"
 
 namespace tamis::bench::report {
 namespace {
@@ -26,7 +26,7 @@ constexpr std::size_t longest_label = 34;
 /// A page without a script can't measure text, so this errs on the wide side.
 double text_width(std::string_view text) {
   double width = 0;
-  for (const unsigned char byte : printable(text)) {
+  for (const unsigned char byte : text::printable(text)) {
     if (byte >= 0x80) {
       width += byte >= 0xe0 ? 13 : byte >= 0xc0 ? 8 : 0;
     } else {

@@ -19,8 +19,8 @@ struct Comparison {
   /// A kernel's times in one run, lined up with the others'.
   Column times(std::size_t run, const std::string& kernel) const {
     Column column{kernel, std::vector(matrices.size(), unmeasured)};
-    for (const Contest& contest : studies[run].contests) {
-      for (const Column& found : contest.all()) {
+    for (const SideTimes& timed : studies[run].sides) {
+      for (const Column& found : timed.all()) {
         for (std::size_t i = 0; found.name == kernel && i < matrices.size(); ++i) {
           if (const auto place = matrices[i].places[run]) column.values[i] = found.values[*place];
         }
@@ -39,8 +39,8 @@ std::string chart_of(Captions& captions, const Comparison& compared, std::size_t
   labels.reserve(compared.matrices.size());
   for (const SharedMatrix& matrix : compared.matrices) labels.push_back(matrix.label);
   std::vector<Column> columns;
-  for (const Contest& contest : compared.studies[run].contests) {
-    for (const Column& kernel : contest.principals()) {
+  for (const SideTimes& timed : compared.studies[run].sides) {
+    for (const Column& kernel : timed.principals()) {
       const Column column = compared.speed_up(run, kernel.name);
       if (!ratios_of(column).empty()) columns.push_back(column);
     }
@@ -61,8 +61,8 @@ std::string by_kernel(Captions& captions, const Comparison& compared) {
   Sheet sheet{"sortable",
               {"<Run", "<Kernel", "Matrices", "Faster on", "Speed-up", "Least", "Most"}};
   for (std::size_t run = 1; run < compared.studies.size(); ++run) {
-    for (const Contest& contest : compared.studies[run].contests) {
-      for (const Column& kernel : contest.all()) {
+    for (const SideTimes& timed : compared.studies[run].sides) {
+      for (const Column& kernel : timed.all()) {
         const Ratios ratios = ratios_of(compared.speed_up(run, kernel.name));
         if (ratios.empty()) continue;
         sheet.rows.push_back({text_cell(compared.studies[run].run.name), text_cell(kernel.name)});
@@ -87,8 +87,8 @@ std::string by_matrix(Captions& captions, const Comparison& compared) {
                                        : number_cell(column.values[i]));
     }
   };
-  for (const Contest& contest : compared.studies[0].contests) {
-    const std::string kernel = contest.principals().front().name;
+  for (const SideTimes& timed : compared.studies[0].sides) {
+    const std::string kernel = timed.principals().front().name;
     for (std::size_t run = 0; run < compared.studies.size(); ++run) {
       add(fmt::format("{} in {}, µs", kernel, compared.name(run)), compared.times(run, kernel),
           false);
@@ -119,7 +119,7 @@ std::vector<SharedMatrix> line_up(std::span<const Study> studies) {
       }
       SharedMatrix& shared = all[known->second];
       shared.places[run] = i;
-      if (shared.matrix->portrait.empty()) shared.matrix = &matrix;
+      if (shared.matrix->structure.empty()) shared.matrix = &matrix;
     }
   }
   return all;

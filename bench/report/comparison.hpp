@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "bench/report/contest.hpp"
 #include "bench/report/markup.hpp"
+#include "bench/report/side_times.hpp"
 
 namespace tamis::bench::report {
 

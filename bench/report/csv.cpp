@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "bench/json.hpp"
+#include "bench/harness/records/json.hpp"
 #include "bench/report/report.hpp"
 
 namespace tamis::bench::report {

@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bench/text.hpp"
+#include "src/runtime/text.hpp"
 
 namespace tamis::bench::report {
 
 std::string escape(std::string_view text) {
   std::string html;
-  for (const char c : printable(text)) {
+  for (const char c : text::printable(text)) {
     if (std::string_view("&<>\"'").find(c) == std::string_view::npos) {
       html += c;
     } else {
@@ -29,16 +29,16 @@ std::string element(std::string_view tag, std::string_view text) {
   return fmt::format("<{0}>{1}</{0}>\n", tag, escape(text));
 }
 
-std::string factor(double ratio) { return std::isfinite(ratio) ? rounded(ratio) + "×" : ""; }
+std::string factor(double ratio) { return std::isfinite(ratio) ? text::rounded(ratio) + "×" : ""; }
 
 Cell text_cell(std::string_view text) { return {escape(text)}; }
 
-Cell count_cell(std::int64_t count) { return {grouped(count), static_cast<double>(count)}; }
+Cell count_cell(std::int64_t count) { return {text::grouped(count), static_cast<double>(count)}; }
 
 Cell number_cell(double value) {
   if (!std::isfinite(value)) return {};
   const bool is_whole = value == 0 || (value >= 999.5 && value < 1e18);
-  return {is_whole ? grouped(std::llround(value)) : rounded(value), value};
+  return {is_whole ? text::grouped(std::llround(value)) : text::rounded(value), value};
 }
 
 Cell ratio_cell(double ratio, std::string_view tooltip) {
@@ -83,7 +83,8 @@ std::string Captions::table(const Sheet& sheet, std::string_view caption) {
   std::string body;
   for (const std::string& row : rows) body += "<tr>" + row + "</tr>\n";
   return fmt::format(
-      "<figure class=\"sheet {1}\" id=\"table-{0}\"><figcaption><b>Table {0}.</b> {2}</figcaption>"
+      "<figure class=\"sheet {1}\" id=\"table-{0}\"><figcaption><b>text::Table {0}.</b> "
+      "{2}</figcaption>"
       "<div><table>\n<thead><tr>{3}</tr></thead>\n<tbody>\n{4}</tbody></table></div></figure>\n",
       ++tables_, sheet.style, escape(caption), head, body);
 }

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "bench/figures.hpp"
+#include "bench/harness/summary/figures.hpp"
 
 namespace tamis::bench::report {
 

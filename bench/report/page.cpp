@@ -8,7 +8,7 @@
 #include "bench/report/plots.hpp"
 #include "bench/report/report.hpp"
 #include "bench/report/tables.hpp"
-#include "bench/text.hpp"
+#include "src/runtime/text.hpp"
 
 namespace tamis::bench::report {
 namespace {
@@ -62,11 +62,13 @@ class Page {
     const auto failed = std::ranges::count_if(run.results, [](auto& r) { return !r.passed(); });
     const auto doubted = std::ranges::count_if(run.results, has_doubt);
     return fmt::format(
-        "{} in {}, {}{}", counted(std::ssize(run.results), "matrix", "matrices"), run.precision,
-        failed == 0 ? "with no failure" : fmt::format("{} of them with a failure", grouped(failed)),
-        doubted == 0
-            ? ""
-            : fmt::format(", and {} with times that are in doubt and left out", grouped(doubted)));
+        "{} in {}, {}{}", text::counted(std::ssize(run.results), "matrix", "matrices"),
+        run.precision,
+        failed == 0 ? "with no failure"
+                    : fmt::format("{} of them with a failure", text::grouped(failed)),
+        doubted == 0 ? ""
+                     : fmt::format(", and {} with times that are in doubt and left out",
+                                   text::grouped(doubted)));
   }
 
   void add_summary() {
@@ -86,7 +88,7 @@ class Page {
     if (is_part) add_section("Run: " + study.run.name, element("p", extent(study.run) + '.'));
     const auto for_each_side = [&](const auto& make) {
       std::string html;
-      for (const Contest& contest : study.contests) html += make(captions_, study, contest);
+      for (const SideTimes& timed : study.sides) html += make(captions_, study, timed);
       return html;
     };
     add_section("Speed-up", for_each_side(speed_up_figure), is_part);

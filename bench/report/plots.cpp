@@ -7,7 +7,7 @@
 #include <functional>
 
 #include "bench/report/chart.hpp"
-#include "bench/text.hpp"
+#include "src/runtime/text.hpp"
 
 namespace tamis::bench::report {
 namespace {
@@ -24,7 +24,7 @@ std::string setting(const Run& run, bool on_gpu) {
   std::string text = on_gpu ? machine.gpu : machine.cpu;
   const auto add = [&](const std::string& fact) { text += text.empty() ? fact : ", " + fact; };
   if (on_gpu && !machine.cusparse_version.empty()) add("cuSPARSE " + machine.cusparse_version);
-  if (!on_gpu && machine.threads > 0) add(counted(machine.threads, "thread", "threads"));
+  if (!on_gpu && machine.threads > 0) add(text::counted(machine.threads, "thread", "threads"));
   add(run.precision);
   return text;
 }
@@ -50,7 +50,8 @@ Series against_entries(const Study& study, std::string name, const Style& look,
   for (std::size_t i = 0; i < study.labels.size(); ++i) {
     const auto entries = static_cast<double>(study.run.results[i].matrix.nnz);
     if (const double y = figure(i); plottable(entries) && plottable(y)) {
-      series.points.push_back({entries, y, fmt::format("{}: {}", study.labels[i], rounded(y))});
+      series.points.push_back(
+          {entries, y, fmt::format("{}: {}", study.labels[i], text::rounded(y))});
     }
   }
   return series;
@@ -82,11 +83,11 @@ std::string crossover_text(const Series& gains) {
   for (const Point& point : gains.points) pairs.emplace_back(point.x, point.y);
   const auto [entries, exceptions] = find_crossover(pairs);
   const std::string save =
-      exceptions == 0 ? "" : ", with " + counted(exceptions, "exception", "exceptions");
+      exceptions == 0 ? "" : ", with " + text::counted(exceptions, "exception", "exceptions");
   const std::string always = pairs.size() > 1 ? " at every size here" + save : "";
   if (entries == infinity) return "the CPU wins" + always;
   if (entries == std::ranges::min(pairs).first) return "the GPU wins" + always;
-  return fmt::format("the GPU wins from {} entries{}", grouped(std::llround(entries)), save);
+  return fmt::format("the GPU wins from {} entries{}", text::grouped(std::llround(entries)), save);
 }
 
 }  // namespace
@@ -152,31 +153,31 @@ std::string ratio_figure(Captions& captions, const std::vector<std::string>& lab
       caption);
 }
 
-std::string speed_up_figure(Captions& captions, const Study& study, const Contest& contest) {
-  const std::string& baseline = contest.baseline.name;
-  const std::string note = setting(study.run, contest.on_gpu);
-  std::string caption = fmt::format("Speed-up of each {} kernel over {}", contest.side(), baseline);
+std::string speed_up_figure(Captions& captions, const Study& study, const SideTimes& timed) {
+  const std::string& baseline = timed.baseline.name;
+  const std::string note = setting(study.run, timed.on_gpu);
+  std::string caption = fmt::format("Speed-up of each {} kernel over {}", timed.side(), baseline);
   if (study.labels.size() == 1) {  // Then each kernel can have a row.
     std::vector<std::string> names;
     Column ratios{study.labels[0]};
-    for (const Column& kernel : contest.all()) {
+    for (const Column& kernel : timed.all()) {
       names.push_back(kernel.name);
-      ratios.values.push_back(contest.speed_up(kernel).values[0]);
+      ratios.values.push_back(timed.speed_up(kernel).values[0]);
     }
     return ratio_figure(captions, names, {ratios}, {}, baseline, note, caption + '.');
   }
 
   const auto speed_ups = [&](std::vector<Column> columns) {
-    for (Column& column : columns) column = contest.speed_up(column);
+    for (Column& column : columns) column = timed.speed_up(column);
     return columns;
   };
-  const std::vector<Column> kernels = speed_ups(contest.kernels);
+  const std::vector<Column> kernels = speed_ups(timed.kernels);
   caption += ", for each matrix.";
   if (const Ratios lead = kernels.empty() ? Ratios{} : ratios_of(kernels[0]); !lead.empty()) {
     caption += fmt::format(" The geometric mean of {} is {}.", kernels[0].name,
                            factor(lead.geometric_mean()));
   }
-  return ratio_figure(captions, study.labels, kernels, speed_ups(contest.paths), baseline, note,
+  return ratio_figure(captions, study.labels, kernels, speed_ups(timed.paths), baseline, note,
                       caption);
 }
 
@@ -187,15 +188,15 @@ std::string throughput_figures(Captions& captions, const Study& study) {
   std::vector<Series> bytes;
   std::vector<Rule> flop_limits;
   std::vector<Rule> byte_limits;
-  for (const Contest& contest : study.contests) {
-    const double copy = run.machine.copy_gb_s(contest.on_gpu);
+  for (const SideTimes& timed : study.sides) {
+    const double copy = run.machine.copy_gb_s(timed.on_gpu);
     const double limit = 2 * copy / (value_bytes + 4);
     const char* colour = style(flops.size()).colour;
     flop_limits.push_back(
-        {false, limit, fmt::format("{} roofline, {}", contest.side(), rounded(limit)), colour});
+        {false, limit, fmt::format("{} roofline, {}", timed.side(), text::rounded(limit)), colour});
     byte_limits.push_back(
-        {false, copy, fmt::format("{} roofline, {}", contest.side(), rounded(copy)), colour});
-    for (const Column& kernel : contest.principals()) {
+        {false, copy, fmt::format("{} roofline, {}", timed.side(), text::rounded(copy)), colour});
+    for (const Column& kernel : timed.principals()) {
       const Style& look = style(flops.size());
       flops.push_back(against_entries(study, kernel.name, look, [&](std::size_t i) {
         return operations(run.results[i].matrix) / kernel.values[i] / 1e3;
@@ -263,12 +264,12 @@ std::string crossover_figures(Captions& captions, const Study& study) {
                         "matrix for which it never does has no mark.");
 }
 
-std::string profile_figure(Captions& captions, const Study& study, const Contest& contest) {
-  std::vector<Column> entrants = contest.kernels;
+std::string profile_figure(Captions& captions, const Study& study, const SideTimes& timed) {
+  std::vector<Column> entrants = timed.kernels;
   if (entrants.empty()) {
-    entrants = contest.paths;
-  } else if (contest.has_baseline()) {
-    entrants.insert(entrants.begin() + 1, contest.baseline);
+    entrants = timed.paths;
+  } else if (timed.has_baseline()) {
+    entrants.insert(entrants.begin() + 1, timed.baseline);
   }
   Column best{"", std::vector(study.labels.size(), unmeasured)};
   for (const Column& entrant : entrants) {
@@ -280,7 +281,7 @@ std::string profile_figure(Captions& captions, const Study& study, const Contest
     const Result& result = study.run.results[i];
     const auto is_doubtful_entrant = [&](const Measurement& m) {
       const bool entered = std::ranges::count(entrants, m.kernel, &Column::name) > 0 ||
-                           (contest.on_gpu && &m == &fastest_cusparse(result));
+                           (timed.on_gpu && &m == &fastest_cusparse(result));
       return entered && !doubt(m, result).empty();
     };
     if (std::ranges::any_of(result.measurements, is_doubtful_entrant)) best.values[i] = unmeasured;
@@ -308,7 +309,7 @@ std::string profile_figure(Captions& captions, const Study& study, const Contest
             share_axis("Share of matrices"), series}),
       fmt::format("Performance profile on the {}, over {}: the share on which a kernel is within a "
                   "factor of the fastest. One that was skipped or failed is within none.",
-                  contest.side(), counted(matrices, "matrix", "matrices")));
+                  timed.side(), text::counted(matrices, "matrix", "matrices")));
 }
 
 }  // namespace tamis::bench::report

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "bench/report/contest.hpp"
 #include "bench/report/markup.hpp"
+#include "bench/report/side_times.hpp"
 
 namespace tamis::bench::report {
 
@@ -15,10 +15,10 @@ std::string ratio_figure(Captions& captions, const std::vector<std::string>& lab
                          const std::vector<Column>& columns, const std::vector<Column>& faint,
                          const std::string& baseline, const std::string& note, std::string caption);
 
-std::string speed_up_figure(Captions& captions, const Study& study, const Contest& contest);
+std::string speed_up_figure(Captions& captions, const Study& study, const SideTimes& timed);
 std::string throughput_figures(Captions& captions, const Study& study);
 std::string crossover_figures(Captions& captions, const Study& study);
-std::string profile_figure(Captions& captions, const Study& study, const Contest& contest);
+std::string profile_figure(Captions& captions, const Study& study, const SideTimes& timed);
 
 struct Crossover {
   double entries;           ///< Of the smallest matrix on the GPU's side; infinite if there is none

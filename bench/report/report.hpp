@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "bench/runs.hpp"
+#include "bench/harness/records/runs.hpp"
 
 namespace tamis::bench::report {
 

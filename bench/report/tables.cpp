@@ -7,7 +7,7 @@
 
 #include "bench/report/comparison.hpp"
 #include "bench/report/thumbnails.hpp"
-#include "bench/text.hpp"
+#include "src/runtime/text.hpp"
 
 namespace tamis::bench::report {
 namespace {
@@ -23,7 +23,7 @@ const Measurement* find_kernel(const Result& result, const std::string& kernel) 
   return m == result.measurements.end() ? nullptr : &*m;
 }
 
-std::vector<Cell> kernel_row(const Study& study, const Contest& contest, const Column& kernel) {
+std::vector<Cell> kernel_row(const Study& study, const SideTimes& timed, const Column& kernel) {
   std::int64_t fastest = 0;
   std::int64_t skipped = 0;
   std::int64_t failed = 0;
@@ -33,7 +33,7 @@ std::vector<Cell> kernel_row(const Study& study, const Contest& contest, const C
   for (const Result& result : study.run.results) {
     const Measurement* m = find_kernel(result, kernel.name);
     if (m == nullptr || !doubt(*m, result).empty()) continue;
-    fastest += m == &(contest.on_gpu ? fastest_on_gpu(result) : fastest_on_cpu(result));
+    fastest += m == &(timed.on_gpu ? fastest_on_gpu(result) : fastest_on_cpu(result));
     skipped += m->status == Status::skipped;
     failed += m->failed();
     const Figures figures = figures_of(*m, result);
@@ -41,9 +41,9 @@ std::vector<Cell> kernel_row(const Study& study, const Contest& contest, const C
     bytes.add(figures.bytes_per_entry);
     setup.add(m->setup_us / m->median_us);
   }
-  const Ratios speed_up = ratios_of(contest.speed_up(kernel));
+  const Ratios speed_up = ratios_of(timed.speed_up(kernel));
   return {text_cell(kernel.name),
-          text_cell(contest.side()),
+          text_cell(timed.side()),
           count_cell(ratios_of(kernel).count()),
           count_or_blank(skipped),
           count_or_blank(failed),
@@ -85,7 +85,7 @@ Cell speed_up_cell(const Result& result, const std::string& kernel, double basel
     return {"?", unmeasured, fmt::format(R"( class="skipped" title="In doubt: {}")", escape(why))};
   }
   if (m->status == Status::ok)
-    return ratio_cell(baseline_us / m->median_us, rounded(m->median_us) + " µs");
+    return ratio_cell(baseline_us / m->median_us, text::rounded(m->median_us) + " µs");
   return {m->failed() ? to_string(m->status) : "–", unmeasured,
           fmt::format(R"( class="{}" title="{}")", m->failed() ? "failed" : "skipped",
                       escape(m->reason))};
@@ -98,18 +98,18 @@ std::string headline_table(Captions& captions, std::span<const Study> studies) {
               {"<Run", "<Kernel", "<Baseline", "<Device", "Matrices", "Faster on", "Speed-up",
                "Least", "Most"}};
   for (const Study& study : studies) {
-    for (const Contest& contest : study.contests) {
-      if (contest.principals().size() < 2) continue;
-      const Ratios speed_up = ratios_of(contest.speed_up(contest.kernels.front()));
+    for (const SideTimes& timed : study.sides) {
+      if (timed.principals().size() < 2) continue;
+      const Ratios speed_up = ratios_of(timed.speed_up(timed.kernels.front()));
       const Machine& machine = study.run.machine;
-      sheet.rows.push_back({run_cell(study, studies), text_cell(contest.kernels.front().name),
-                            text_cell(contest.baseline.name),
-                            text_cell(contest.on_gpu ? machine.gpu : machine.cpu)});
+      sheet.rows.push_back({run_cell(study, studies), text_cell(timed.kernels.front().name),
+                            text_cell(timed.baseline.name),
+                            text_cell(timed.on_gpu ? machine.gpu : machine.cpu)});
       add_ratio_cells(sheet.rows.back(), speed_up);
     }
   }
   const bool has_paths = std::ranges::any_of(studies, [](const Study& study) {
-    return !study.contests.empty() && !study.contests.front().paths.empty();
+    return !study.sides.empty() && !study.sides.front().paths.empty();
   });
   return captions.table(
       sheet, fmt::format(
@@ -142,10 +142,10 @@ std::string kernel_table(Captions& captions, const Study& study) {
   Sheet sheet{"sortable",
               {"<Kernel", "<On", "Timed", "Skipped", "Failed", "Fastest on", "Speed-up", "Least",
                "Most", "GFLOP/s", "Bytes an entry", "Set-up"}};
-  for (const Contest& contest : study.contests) {
-    for (const Column& kernel : contest.all()) {
-      if (!contest.paths.empty() && kernel.name == contest.baseline.name) continue;
-      sheet.rows.push_back(kernel_row(study, contest, kernel));
+  for (const SideTimes& timed : study.sides) {
+    for (const Column& kernel : timed.all()) {
+      if (!timed.paths.empty() && kernel.name == timed.baseline.name) continue;
+      sheet.rows.push_back(kernel_row(study, timed, kernel));
     }
   }
   return captions.table(
@@ -157,11 +157,11 @@ std::string kernel_table(Captions& captions, const Study& study) {
          never_run(study.run);
 }
 
-std::string speed_up_table(Captions& captions, const Study& study, const Contest& contest) {
-  const std::vector<Column> principals = contest.principals();
-  std::vector<Column> kernels = contest.kernels;
-  kernels.insert(kernels.end(), contest.paths.begin(), contest.paths.end());
-  if (!contest.has_baseline()) kernels.clear();
+std::string speed_up_table(Captions& captions, const Study& study, const SideTimes& timed) {
+  const std::vector<Column> principals = timed.principals();
+  std::vector<Column> kernels = timed.kernels;
+  kernels.insert(kernels.end(), timed.paths.begin(), timed.paths.end());
+  if (!timed.has_baseline()) kernels.clear();
 
   const bool dense = kernels.size() > 6;
   Sheet sheet{dense ? "sortable long dense" : "sortable long", {"<Matrix", "Entries"}};
@@ -175,15 +175,15 @@ std::string speed_up_table(Captions& captions, const Study& study, const Contest
                              result.matrix.loaded() ? count_cell(result.matrix.nnz) : Cell{}};
     for (const Column& kernel : principals) row.push_back(number_cell(kernel.values[i]));
     for (const Column& kernel : kernels) {
-      row.push_back(speed_up_cell(result, kernel.name, contest.baseline.values[i]));
+      row.push_back(speed_up_cell(result, kernel.name, timed.baseline.values[i]));
     }
     sheet.rows.push_back(std::move(row));
   }
   const std::string ratios =
-      fmt::format(", then each kernel's speed-up over {}{}", contest.baseline.name,
+      fmt::format(", then each kernel's speed-up over {}{}", timed.baseline.name,
                   kernels.size() > 1 ? ", or a dash if it was skipped" : "");
   return captions.table(sheet, fmt::format("The median time of a product on the {}{}.",
-                                           contest.side(), kernels.empty() ? "" : ratios));
+                                           timed.side(), kernels.empty() ? "" : ratios));
 }
 
 std::string failure_table(Captions& captions, const Study& study) {
@@ -204,13 +204,13 @@ std::string matrix_table(Captions& captions, std::span<const Study> studies) {
   const std::vector<SharedMatrix> matrices = line_up(studies);
   std::size_t bins = 0;
   for (const SharedMatrix& shared : matrices)
-    bins = std::max(bins, shared.matrix->portrait.row_lengths.size());
+    bins = std::max(bins, shared.matrix->structure.row_lengths.size());
 
   Sheet sheet{"sortable",
               {"<Matrix", "<Pattern", "Rows", "Columns", "Entries", "<Values", "Mean row",
                "Longest row", "<Row lengths"}};
   for (const auto& [label, matrix, places] : matrices) {
-    const Portrait& portrait = matrix->portrait;
+    const Structure& structure = matrix->structure;
     if (!matrix->loaded()) continue;
     sheet.rows.push_back(
         {text_cell(label),
@@ -220,8 +220,8 @@ std::string matrix_table(Captions& captions, std::span<const Study> studies) {
          count_cell(matrix->nnz),
          text_cell(matrix->complex ? "complex" : "real"),
          number_cell(static_cast<double>(matrix->nnz) / static_cast<double>(matrix->rows)),
-         portrait.empty() ? Cell{} : count_cell(portrait.longest_row),
-         {row_length_histogram(portrait, std::max<std::size_t>(bins, 10))}});
+         structure.empty() ? Cell{} : count_cell(structure.longest_row),
+         {row_length_histogram(structure, std::max<std::size_t>(bins, 10))}});
   }
   return captions.table(
       sheet, bins == 0

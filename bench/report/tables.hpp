@@ -4,15 +4,15 @@
 #include <span>
 #include <string>
 
-#include "bench/report/contest.hpp"
 #include "bench/report/markup.hpp"
+#include "bench/report/side_times.hpp"
 
 namespace tamis::bench::report {
 
 std::string headline_table(Captions& captions, std::span<const Study> studies);
 std::string machine_table(Captions& captions, std::span<const Study> studies);
 std::string kernel_table(Captions& captions, const Study& study);
-std::string speed_up_table(Captions& captions, const Study& study, const Contest& contest);
+std::string speed_up_table(Captions& captions, const Study& study, const SideTimes& timed);
 std::string failure_table(Captions& captions, const Study& study);
 std::string matrix_table(Captions& captions, std::span<const Study> studies);
 

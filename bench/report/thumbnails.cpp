@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bench/portrait.hpp"
-#include "bench/text.hpp"
+#include "bench/harness/records/structure.hpp"
+#include "src/runtime/text.hpp"
 
 namespace tamis::bench::report {
 namespace {
@@ -51,7 +51,7 @@ std::int64_t bin_start(std::size_t bin) { return (std::uint64_t{1} << bin) >> 1;
 }  // namespace
 
 std::string sparsity_picture(const Matrix& matrix) {
-  const auto& lines = matrix.portrait.sparsity;
+  const auto& lines = matrix.structure.sparsity;
   if (lines.empty() || lines.front().empty()) return "";
   // True to shape, short of becoming a line.
   const auto pixels = [&](std::int64_t side) {
@@ -67,13 +67,13 @@ std::string sparsity_picture(const Matrix& matrix) {
                      png_address(lines));
 }
 
-std::string row_length_histogram(const Portrait& portrait, std::size_t bins) {
-  if (portrait.empty()) return "";
+std::string row_length_histogram(const Structure& structure, std::size_t bins) {
+  if (structure.empty()) return "";
   constexpr double width = 190;
   constexpr double height = 46;
   const double step = width / static_cast<double>(bins);
   const double tallest =
-      std::log1p(std::max<std::int64_t>(std::ranges::max(portrait.row_lengths), 1));
+      std::log1p(std::max<std::int64_t>(std::ranges::max(structure.row_lengths), 1));
   std::string svg =
       fmt::format(R"(<svg class="histogram" width="{}" height="{}"><path d="M0 {}.5h{}"/>)",
                   width + 8, height + 14, height, width);
@@ -86,13 +86,13 @@ std::string row_length_histogram(const Portrait& portrait, std::size_t bins) {
                          start >> (10 * thousands),
                          thousands > 0 ? std::string(1, " KMGTPE"[thousands]) : "");
     }
-    if (bin >= portrait.row_lengths.size() || portrait.row_lengths[bin] == 0) continue;
-    const std::int64_t rows = portrait.row_lengths[bin];
+    if (bin >= structure.row_lengths.size() || structure.row_lengths[bin] == 0) continue;
+    const std::int64_t rows = structure.row_lengths[bin];
     const double bar = height * std::log1p(rows) / tallest;
     svg += fmt::format(
         R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"><title>{} of {}{}</title></rect>)",
-        x + 0.5, height - bar, step - 1, bar, counted(rows, "row", "rows"), grouped(start),
-        bin < 2 ? "" : " to " + grouped(start - 1 + start));
+        x + 0.5, height - bar, step - 1, bar, text::counted(rows, "row", "rows"),
+        text::grouped(start), bin < 2 ? "" : " to " + text::grouped(start - 1 + start));
   }
   return svg + "</svg>";
 }

@@ -1,4 +1,4 @@
-// A matrix's portrait, as two small pictures in HTML. Each is empty if none was recorded.
+// A matrix's structure, as two small pictures in HTML. Each is empty if none was recorded.
 #pragma once
 
 #include <string>
@@ -10,6 +10,6 @@ namespace tamis::bench::report {
 std::string sparsity_picture(const Matrix& matrix);
 
 /// Has room for `bins`, so that several line up.
-std::string row_length_histogram(const Portrait& portrait, std::size_t bins);
+std::string row_length_histogram(const Structure& structure, std::size_t bins);
 
 }  // namespace tamis::bench::report

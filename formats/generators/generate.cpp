@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "formats/generators/pattern.hpp"
-#include "formats/host_memory.hpp"
 #include "formats/index_range.hpp"
 #include "formats/narrow_value.hpp"
 #include "formats/row_blocks.hpp"
+#include "src/runtime/host_memory.hpp"
 #include "src/runtime/instantiate.hpp"
 #include "src/runtime/threads.hpp"
 

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "formats/host_memory.hpp"
+#include "src/runtime/host_memory.hpp"
 #include "src/runtime/threads.hpp"
 
 namespace tamis::detail {

@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "formats/generators/pattern.hpp"
-#include "formats/host_memory.hpp"
+#include "src/runtime/host_memory.hpp"
 #include "src/runtime/threads.hpp"
 #include "tamis/error.hpp"
 

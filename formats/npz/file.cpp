@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "formats/host_memory.hpp"
 #include "formats/index_range.hpp"
 #include "formats/narrow_value.hpp"
 #include "formats/npz/npy.hpp"
-#include "src/runtime/threads.hpp"
 #include "formats/quote.hpp"
+#include "src/runtime/host_memory.hpp"
 #include "src/runtime/instantiate.hpp"
+#include "src/runtime/threads.hpp"
 
 namespace tamis::detail {
 namespace {

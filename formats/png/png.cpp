@@ -9,9 +9,9 @@
 #include <span>
 #include <string_view>
 
-#include "formats/host_memory.hpp"
 #include "formats/output_file.hpp"
 #include "formats/read_file.hpp"
+#include "src/runtime/host_memory.hpp"
 #include "tamis/error.hpp"
 
 namespace tamis::png {

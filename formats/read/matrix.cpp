@@ -5,13 +5,13 @@
 #include <cmath>
 #include <utility>
 
-#include "formats/sort_by_row.hpp"
 #include "formats/matrix_market/file.hpp"
 #include "formats/narrow_value.hpp"
 #include "formats/npz/file.hpp"
 #include "formats/read/places.hpp"
 #include "formats/read/size_guard.hpp"
 #include "formats/read/sort_rows.hpp"
+#include "formats/sort_by_row.hpp"
 #include "src/runtime/instantiate.hpp"
 
 namespace tamis {

@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "formats/host_memory.hpp"
 #include "formats/index_range.hpp"
 #include "formats/read/matrix_file.hpp"
+#include "src/runtime/host_memory.hpp"
 
 namespace tamis::detail {
 

@@ -6,10 +6,10 @@
 #include <functional>
 #include <utility>
 
-#include "formats/host_memory.hpp"
 #include "formats/matrix_market/file.hpp"
 #include "formats/narrow_value.hpp"
 #include "formats/read/number_list.hpp"
+#include "src/runtime/host_memory.hpp"
 #include "src/runtime/instantiate.hpp"
 #include "tamis/error.hpp"
 

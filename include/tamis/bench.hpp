@@ -39,7 +39,7 @@ struct Machine {
 };
 
 /// What a matrix looks like, for a report.
-struct Portrait {
+struct Structure {
   std::int64_t longest_row = 0;
   std::vector<std::int64_t> row_lengths{};  ///< How many rows have 0, 1, 2-3, 4-7, ... entries
   /// Up to 64 lines of up to 64 digits: 0 for an empty cell, else 1 to 9 by the log of its entries
@@ -61,7 +61,7 @@ struct Matrix {
   double upload_us = unmeasured;   ///< The CSR arrays, from ordinary memory to the GPU
   double vectors_us = unmeasured;  ///< x to the GPU and y back, through pinned memory
   std::uint64_t file_bytes = 0;    ///< 0 if it is not from a file
-  Portrait portrait{};
+  Structure structure{};
 
   bool loaded() const { return index_bits != 0 || rows > 0; }
 };

@@ -15,6 +15,7 @@
 #include "tamis/matrix_market.hpp"
 #include "tamis/median.hpp"
 #include "tamis/primitives.hpp"
+#include "tamis/solve.hpp"
 #include "tamis/solvers.hpp"
 #include "tamis/sparse.hpp"
 #include "tamis/spmv.hpp"

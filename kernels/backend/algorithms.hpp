@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/backend/array.hpp"
-#include "kernels/backend/host_device.hpp"
+#include "src/runtime/host_device.hpp"
 
 namespace tamis::detail {
 

@@ -6,8 +6,8 @@
 #include <type_traits>
 #include <vector>
 
-#include "formats/host_memory.hpp"
 #include "src/runtime/host_buffer.hpp"
+#include "src/runtime/host_memory.hpp"
 #include "src/runtime/threads.hpp"
 #include "tamis/buffer.hpp"
 

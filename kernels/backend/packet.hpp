@@ -1,7 +1,7 @@
 // The values that one load or store moves.
 #pragma once
 
-#include "kernels/backend/host_device.hpp"
+#include "src/runtime/host_device.hpp"
 
 namespace tamis::detail {
 

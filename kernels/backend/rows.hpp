@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "kernels/backend/host_device.hpp"
+#include "src/runtime/host_device.hpp"
 
 namespace tamis::detail {
 

@@ -2,7 +2,7 @@
 // as Cpu, and by nvcc with it as Gpu. It ends by instantiating its templates for `Side`.
 #pragma once
 
-#include "kernels/backend/host_device.hpp"
+#include "src/runtime/host_device.hpp"
 #include "tamis/where.hpp"
 
 #ifdef __CUDACC__

@@ -32,6 +32,7 @@ GatherSum<U, Where> find_diagonal(CsrPattern<U> pattern, U first_row, Where wher
 }
 
 template GatherSum<u32, Side> find_diagonal(CsrPattern<u32>, u32, Side);
+template GatherSum<u64, Side> find_diagonal(CsrPattern<u64>, u64, Side);
 
 template <class U, class V, class Where>
 void scale_entries(CsrPattern<U> pattern, const V* left, const V* values, const V* right, V* scaled,

@@ -3,9 +3,9 @@ find_package(nlohmann_json REQUIRED)
 
 # What `tamis` and `tamis-mpi` share.
 add_library(tamis_cli_common STATIC
-  console.cpp output.cpp solve_attempts.cpp solve_choice.cpp solve_report.cpp)
+  console.cpp output.cpp solve_problem.cpp solve_report.cpp)
 target_link_libraries(tamis_cli_common PUBLIC
-  tamis::bench CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+  tamis::tamis CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 tamis_own_target(tamis_cli_common)
 
 add_executable(tamis_cli main.cpp
@@ -20,8 +20,3 @@ if(TAMIS_MPI)
   target_link_libraries(tamis_mpi_cli PRIVATE tamis_cli_common tamis::mpi OpenMP::OpenMP_CXX)
   tamis_own_target(tamis_mpi_cli)
 endif()
-
-# CLI11 and JSON take far longer to compile when fully optimised, and gain nothing from it here.
-set_source_files_properties(main.cpp mpi_main.cpp bench.cpp report.cpp solve_attempts.cpp
-  solve_report.cpp PROPERTIES COMPILE_OPTIONS -O0)
-set_source_files_properties(info.cpp mpi_solve.cpp solve.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -7,16 +7,16 @@
 #include <sstream>
 #include <utility>
 
-#include "bench/child.hpp"
-#include "bench/isolated.hpp"
-#include "bench/run_file.hpp"
-#include "bench/sweep.hpp"
-#include "bench/text.hpp"
-#include "bench/time_left.hpp"
-#include "bench/write_all.hpp"
+#include "bench/harness/child.hpp"
+#include "bench/harness/isolated.hpp"
+#include "bench/harness/records/run_file.hpp"
+#include "bench/harness/sweep.hpp"
+#include "bench/harness/time_left.hpp"
 #include "src/cli/choices.hpp"
 #include "src/cli/console.hpp"
 #include "src/cli/output.hpp"
+#include "src/runtime/text.hpp"
+#include "src/runtime/write_all.hpp"
 
 namespace tamis::cli {
 namespace {
@@ -66,8 +66,8 @@ std::vector<bench::KernelName> choose_kernels(const BenchArguments& arguments) {
 void print_passed_over(std::span<const std::filesystem::path> files, const char* one,
                        const char* many) {
   if (files.empty()) return;
-  print(fmt::format("Passed over {}{} {}\n", bench::counted(std::ssize(files), one, many),
-                    files.size() > 1 ? ", such as" : ":", bench::printable(files[0].string())));
+  print(fmt::format("Passed over {}{} {}\n", text::counted(std::ssize(files), one, many),
+                    files.size() > 1 ? ", such as" : ":", text::printable(files[0].string())));
 }
 
 /// Takes what is already recorded out of the sweep, if it is to be resumed.
@@ -86,9 +86,9 @@ std::unique_ptr<bench::RunFile> open_run_file(const BenchArguments& arguments,
   }
   auto file = std::make_unique<bench::RunFile>(path, records);
   const auto is_done = [](const auto& task) { return task.kernels_left.empty(); };
-  print(fmt::format("Resuming {}, which has {} of {}{}\n", bench::printable(path),
+  print(fmt::format("Resuming {}, which has {} of {}{}\n", text::printable(path),
                     std::ranges::count_if(sweep.tasks, is_done),
-                    bench::counted(std::ssize(sweep.tasks), "matrix", "matrices"),
+                    text::counted(std::ssize(sweep.tasks), "matrix", "matrices"),
                     torn_line != 0 ? "; its last line was cut short, and is dropped" : ""));
   return file;
 }
@@ -96,8 +96,8 @@ std::unique_ptr<bench::RunFile> open_run_file(const BenchArguments& arguments,
 /// A handled signal also lets a write to the run file finish, where a fatal one would tear it.
 void explain_resuming_when_stopped() {
   const auto stop = [](int request) {
-    bench::write_all(STDERR_FILENO,
-                     "\ntamis: stopped. Finished matrices are recorded; add --resume to go on\n");
+    detail::write_all(STDERR_FILENO,
+                      "\ntamis: stopped. Finished matrices are recorded; add --resume to go on\n");
     std::signal(request, SIG_DFL);
     std::raise(request);
   };
@@ -120,7 +120,7 @@ void measure_what_is_left(bench::Sweep& sweep, const BenchArguments& arguments,
   }
   const auto outlook = [&] {
     const double seconds = time_left.seconds();
-    return std::isnan(seconds) ? "" : fmt::format(", about {} left", bench::roughly(seconds));
+    return std::isnan(seconds) ? "" : fmt::format(", about {} left", text::roughly(seconds));
   };
 
   for (bench::Sweep::Task& task : sweep.tasks) {
@@ -172,7 +172,7 @@ void conclude(const bench::Sweep& sweep) {
   }
   if (failed > 0) {
     throw Error(fmt::format("{} of {} failed", failed,
-                            bench::counted(std::ssize(results), "matrix", "matrices")));
+                            text::counted(std::ssize(results), "matrix", "matrices")));
   }
 }
 

@@ -4,23 +4,15 @@
 #include <optional>
 #include <string>
 
-#include "bench/cases.hpp"
 #include "src/cli/commands.hpp"
+#include "src/dynamic/open_matrix.hpp"
+#include "src/dynamic/types.hpp"
 #include "tamis/device.hpp"
 
 namespace tamis::cli {
 
-/// For a step that reads only the command line, so that its ArgumentError is the user's typing.
-auto as_usage(const auto& interpret) {
-  try {
-    return interpret();
-  } catch (const ArgumentError& error) {
-    throw UsageError(error.what());
-  }
-}
-
-inline bench::Case matrix_argument(const std::string& text) {
-  return as_usage([&] { return bench::make_case(text, GeneratedValues::natural); });
+inline dynamic::MatrixSource matrix_argument(const std::string& text) {
+  return as_usage([&] { return dynamic::source_named(text, GeneratedValues::natural); });
 }
 
 [[noreturn]] inline void throw_no_gpu(const std::string& why) {
@@ -34,6 +26,11 @@ inline std::optional<std::string> why_cpu(const Hardware& hardware) {
   if (!why) return std::nullopt;
   if (hardware.device == "gpu") throw_no_gpu(*why);
   return "no GPU: " + *why;
+}
+
+inline dynamic::Side side_for(const std::optional<std::string>& why_cpu, const Hardware& hardware) {
+  if (why_cpu) return Cpu{hardware.threads};
+  return Gpu{};
 }
 
 /// For people: where the work goes, given the answer of `why_cpu`.

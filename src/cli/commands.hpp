@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "src/dynamic/settings.hpp"
+
 namespace tamis::cli {
 
 /// The command line is wrong, whatever the files hold and whatever the machine is.
@@ -12,6 +14,15 @@ class UsageError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+/// For a step that reads only the command line, so that its ArgumentError is the user's typing.
+auto as_usage(const auto& interpret) {
+  try {
+    return interpret();
+  } catch (const ArgumentError& error) {
+    throw UsageError(error.what());
+  }
+}
 
 struct Hardware {
   std::string device = "auto";  ///< auto, cpu or gpu
@@ -70,12 +81,8 @@ void lzss(const LzssArguments& arguments);
 struct SolveArguments {
   std::string matrix;
   std::string rhs;
-  std::string method;          ///< empty to have one chosen
-  std::string preconditioner;  ///< the same
-  double tolerance = 1e-8;
-  long long max_iterations = -1;  ///< negative for the library's default
-  int restart = 30;
-  int block_rows = 4;
+  std::string first_guess;
+  dynamic::Settings settings;
   std::string output;
   bool json = false;
   Hardware hardware;

@@ -7,8 +7,8 @@
 #include <cstring>
 #include <string>
 
-#include "bench/text.hpp"
-#include "bench/write_all.hpp"
+#include "src/runtime/text.hpp"
+#include "src/runtime/write_all.hpp"
 #include "tamis/error.hpp"
 
 namespace tamis::cli {
@@ -28,13 +28,13 @@ void reserve_standard_descriptors() {
 
 void print(std::string_view text) {
   show_progress("");
-  if (!bench::write_all(results, text)) {
+  if (!detail::write_all(results, text)) {
     throw IoError(std::string("could not write to standard output: ") + std::strerror(errno));
   }
 }
 
 void print_wrote(const std::string& path, std::string_view what) {
-  print("Wrote " + bench::printable(path) + ": " + std::string(what) + '\n');
+  print("Wrote " + text::printable(path) + ": " + std::string(what) + '\n');
 }
 
 void print_to_standard_error() { results = STDERR_FILENO; }
@@ -44,12 +44,12 @@ void show_progress(std::string_view text) {
   if ((text.empty() && !showing) || isatty(STDERR_FILENO) == 0) return;
   showing = !text.empty();
   // Wrapping is off meanwhile, as only the last row of a wrapped line could be cleared.
-  bench::write_all(STDERR_FILENO, "\r\033[K\033[?7l" + bench::printable(text) + "\033[?7h");
+  detail::write_all(STDERR_FILENO, "\r\033[K\033[?7l" + text::printable(text) + "\033[?7h");
 }
 
 void print_error(std::string_view message) {
   show_progress("");
-  bench::write_all(STDERR_FILENO, "tamis: " + bench::printable(message) + '\n');
+  detail::write_all(STDERR_FILENO, "tamis: " + text::printable(message) + '\n');
 }
 
 }  // namespace tamis::cli

@@ -5,8 +5,6 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <climits>
-#include <cmath>
 #include <memory>
 #include <string_view>
 #include <utility>
@@ -21,6 +19,18 @@ inline constexpr int wrong_usage = 2;
 inline constexpr const char* matrix_help =
     "A .mtx or SciPy .npz file, plain or packed, or a spec such as gen:stencil7:200";
 
+/// `example` is the arguments of a typical call.
+inline CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& purpose,
+                             const std::string& example) {
+  return *app.add_subcommand(name, purpose)
+              ->footer(fmt::format("Example:\n  {} {} {}", app.get_name(), name, example));
+}
+
+/// A range that stays out of the help.
+inline CLI::Validator between(int least, int most) {
+  return CLI::Range(least, most).description("");
+}
+
 /// An option that names files to read, where `-` is standard input.
 CLI::Option* add_input(CLI::App& command, const std::string& name, auto& files,
                        const std::string& help) {
@@ -32,39 +42,34 @@ inline void add_hardware(CLI::App& command, Hardware& hardware) {
       ->check(CLI::IsMember({"auto", "cpu", "gpu"}))
       ->capture_default_str();
   command.add_option("--threads", hardware.threads, "Threads for CPU kernels (default: OpenMP's)")
-      ->check(CLI::Range(1, 4096));
+      ->check(between(1, 4096));
 }
 
 inline void add_solve(CLI::App& app, SolveArguments& arguments,
                       void (*run)(const SolveArguments&)) {
-  CLI::App& command = *app.add_subcommand("solve", "Solve A x = b");
+  CLI::App& command = add_command(app, "solve", "Solve A x = b", "A.mtx --rhs b.txt -o x.mtx");
   add_input(command, "MATRIX", arguments.matrix, matrix_help)->required();
-  add_input(
-      command, "--rhs", arguments.rhs,
-      "b, as Matrix Market or a list of numbers (default: the archive's, or else A times ones)");
-  command.add_option("--method", arguments.method, "Default: one that suits the matrix")
-      ->check(CLI::IsMember({"cg", "bicgstab", "gmres"}));
-  command
-      .add_option("--preconditioner", arguments.preconditioner,
-                  "Default: jacobi, or none if the diagonal has a zero")
-      ->check(CLI::IsMember({"jacobi", "block-jacobi", "chebyshev", "none"}));
-  command.add_option("--tolerance", arguments.tolerance, "On |b - A x| / |b|")
-      ->capture_default_str();
-  command.add_option("--max-iterations", arguments.max_iterations, "Default: 10 for each row")
-      ->check(CLI::Range(0LL, LLONG_MAX));
-  command.add_option("--restart", arguments.restart, "Iterations between restarts of GMRES")
-      ->check(CLI::Range(1, 10000))
-      ->capture_default_str();
-  command.add_option("--block-rows", arguments.block_rows, "The size of block Jacobi's blocks")
-      ->check(CLI::Range(1, 32))
-      ->capture_default_str();
+  add_input(command, "--rhs", arguments.rhs,
+            "b, as Matrix Market or a list of numbers; a vector a column (default: the archive's, "
+            "or else A times ones)");
+  add_input(command, "--x0", arguments.first_guess,
+            "The first guess, in the same form (default: zeros)");
+  for (const dynamic::SettingInfo& setting : dynamic::setting_infos()) {
+    const std::string flag = std::string("--") + setting.name;
+    const auto set = [&arguments, flag](const std::string& value) {
+      try {
+        arguments.settings.set(flag.substr(2), value);
+      } catch (const ArgumentError& error) {
+        throw UsageError(flag + ": " + error.what());
+      }
+    };
+    command.add_option_function<std::string>(flag, set, setting.help)->type_name(setting.kind);
+  }
   command.add_option("-o,--out", arguments.output, "The .mtx file to write x to");
   command.add_flag("--json", arguments.json, "Write JSON");
   add_hardware(command, arguments.hardware);
   command.callback([&arguments, run] {
-    if (!std::isfinite(arguments.tolerance) || arguments.tolerance < 0) {
-      throw UsageError(fmt::format("--tolerance can't be {}", arguments.tolerance));
-    }
+    as_usage([&] { arguments.settings.check(); });
     run(arguments);
   });
 }

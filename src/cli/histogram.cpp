@@ -5,10 +5,10 @@
 
 #include <array>
 
-#include "bench/text.hpp"
 #include "formats/png/png.hpp"
 #include "src/cli/choices.hpp"
 #include "src/cli/console.hpp"
+#include "src/runtime/text.hpp"
 
 namespace tamis::cli {
 namespace {
@@ -49,7 +49,7 @@ Quartiles quartiles_of(const Counts& counts) {
 }
 
 std::string table(const png::Image& image, const std::vector<Counts>& channels) {
-  bench::Table table({"<channel", "least", "25%", "median", "75%", "most", "mean"});
+  text::Table table({"<channel", "least", "25%", "median", "75%", "most", "mean"});
   for (std::size_t c = 0; c < channels.size(); ++c) {
     std::vector cells{image.channel_names()[c]};
     for (const std::int64_t value : quartiles_of(channels[c]))
@@ -97,7 +97,7 @@ void histogram(const HistogramArguments& arguments) {
       },
       image.planes);
   if (arguments.json) return print(json(image, channels, !why));
-  print(fmt::format("{}: {}, counted on {}\n\n{}", bench::printable(arguments.image),
+  print(fmt::format("{}: {}, counted on {}\n\n{}", text::printable(arguments.image),
                     image.describe(), place_of_work(why), table(image, channels)));
 }
 

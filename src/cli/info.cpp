@@ -2,19 +2,19 @@
 
 #include <nlohmann/json.hpp>
 
-#include "bench/text.hpp"
 #include "src/cli/choices.hpp"
 #include "src/cli/console.hpp"
+#include "src/dynamic/plan.hpp"
+#include "src/runtime/text.hpp"
 #include "tamis/formats.hpp"
-#include "tamis/spmv.hpp"
 #include "tamis/statistics.hpp"
 
 namespace tamis::cli {
 namespace {
 
-using bench::counted;
-using bench::grouped;
-using bench::rounded;
+using text::counted;
+using text::grouped;
+using text::rounded;
 
 struct Format {
   const char* name;
@@ -38,15 +38,15 @@ struct Facts {
   RowLengths lengths;
   std::int64_t distinct_values;
   std::vector<Format> formats;
-  Plan plan;
+  Plan plan{};
 };
 
 /// A matrix past a plan's limits still has its other facts.
-template <Scalar T, Index I>
-Plan make_plan(CsrView<T, I> matrix, const std::optional<std::string>& why_cpu, Cpu cpu) {
+Plan make_plan(const dynamic::Matrix& matrix, const std::optional<std::string>& why_cpu,
+               dynamic::Side side) {
   Plan plan{.on_gpu = !why_cpu, .place = why_cpu ? *why_cpu : device_info().name};
   try {
-    plan.report = why_cpu ? SpmvPlan(matrix, cpu).report() : SpmvPlan(matrix, Gpu{}).report();
+    plan.report = dynamic::Plan(matrix, side).report();
   } catch (const ArgumentError& error) {
     plan.refusal = error.what();
   } catch (const OutOfMemoryError& error) {
@@ -56,7 +56,7 @@ Plan make_plan(CsrView<T, I> matrix, const std::optional<std::string>& why_cpu, 
 }
 
 template <Scalar T, Index I>
-Facts gather(const std::string& name, CsrView<T, I> matrix, Plan plan) {
+Facts gather(const std::string& name, CsrView<T, I> matrix) {
   return {name,
           matrix.rows,
           matrix.cols,
@@ -71,8 +71,7 @@ Facts gather(const std::string& name, CsrView<T, I> matrix, Plan plan) {
            {"padded-csr-4", padded_csr_footprint(matrix, 4)},
            {"padded-csr-32", padded_csr_footprint(matrix, 32)},
            {"sliced-ell-32", sliced_ell_footprint(matrix)},
-           {"sliced-ell-32-sorted-256", sliced_ell_footprint(matrix, {.sort_window = 256})}},
-          std::move(plan)};
+           {"sliced-ell-32-sorted-256", sliced_ell_footprint(matrix, {.sort_window = 256})}}};
 }
 
 std::string plan_as_text(const Plan& plan) {
@@ -85,7 +84,7 @@ std::string plan_as_text(const Plan& plan) {
         "{} from row {}: {}, {}\n  layout   {}\n  indices  {}\n  values   {}\n  because  {}\n",
         counted(region.rows, "row", "rows"), grouped(region.first_row),
         counted(region.entries, "entry", "entries"),
-        bench::data_size(static_cast<double>(region.bytes)), region.layout, region.indices,
+        text::data_size(static_cast<double>(region.bytes)), region.layout, region.indices,
         region.values, region.reason);
   }
   return text;
@@ -94,10 +93,10 @@ std::string plan_as_text(const Plan& plan) {
 std::string as_text(const Facts& facts) {
   const auto nnz = static_cast<double>(facts.nnz);
   const auto csr_bytes = static_cast<double>(facts.formats.front().footprint.bytes);
-  bench::Table formats({"<format", "bytes", "B/entry", "vs CSR", "padding"});
+  text::Table formats({"<format", "bytes", "B/entry", "vs CSR", "padding"});
   const auto add_format = [&](const char* name, double bytes, double padding) {
-    formats.add_row({name, bench::data_size(bytes), rounded(bytes / nnz),
-                     bench::times(bytes / csr_bytes), bench::percent(padding / (nnz + padding))});
+    formats.add_row({name, text::data_size(bytes), rounded(bytes / nnz),
+                     text::times(bytes / csr_bytes), text::percent(padding / (nnz + padding))});
   };
   for (const auto& [name, footprint] : facts.formats) {
     add_format(name, static_cast<double>(footprint.bytes), static_cast<double>(footprint.padding));
@@ -111,7 +110,7 @@ std::string as_text(const Facts& facts) {
       "{}: {} x {}, {}, {}, {}-bit indices\n"
       "Row lengths: {} to {}, mean {}, standard deviation {}; {}\n"
       "Distinct values: {}\n\n{}\n{}",
-      bench::printable(facts.name), grouped(facts.rows), grouped(facts.cols),
+      text::printable(facts.name), grouped(facts.rows), grouped(facts.cols),
       counted(facts.nnz, "entry", "entries"), facts.complex ? "complex" : "real", facts.index_bits,
       grouped(lengths.shortest), grouped(lengths.longest), rounded(lengths.mean),
       rounded(lengths.standard_deviation), counted(lengths.empty_rows, "empty row", "empty rows"),
@@ -165,14 +164,14 @@ std::string as_json(const Facts& facts) {
 }  // namespace
 
 void info(const InfoArguments& arguments) {
-  const bench::Case matrix = matrix_argument(arguments.matrix);
+  const dynamic::MatrixSource matrix = matrix_argument(arguments.matrix);
   const auto why = why_cpu(arguments.hardware);
-  const auto describe = [&](const auto& csr) {
-    const Facts facts = gather(matrix.name, csr.view(),
-                               make_plan(csr.view(), why, Cpu{arguments.hardware.threads}));
+  const auto describe = [&](auto csr) {
+    Facts facts = gather(matrix.name, csr.view());
+    facts.plan = make_plan(std::move(csr), why, side_for(why, arguments.hardware));
     print(arguments.json ? as_json(facts) : as_text(facts));
   };
-  std::visit(describe, bench::OpenMatrix(matrix).load_any<double>());
+  std::visit(describe, dynamic::OpenMatrix(matrix).load_any<double>());
 }
 
 }  // namespace tamis::cli

@@ -4,13 +4,13 @@
 
 #include <array>
 
-#include "bench/text.hpp"
-#include "formats/host_memory.hpp"
 #include "formats/output_file.hpp"
 #include "formats/read_file.hpp"
 #include "src/cli/choices.hpp"
 #include "src/cli/console.hpp"
 #include "src/cli/output.hpp"
+#include "src/runtime/host_memory.hpp"
+#include "src/runtime/text.hpp"
 
 namespace tamis::cli {
 namespace {
@@ -97,8 +97,8 @@ void lzss(const LzssArguments& arguments) {
   file.commit();
   print_wrote(
       arguments.output,
-      fmt::format("{} from {}, on {}", bench::counted(std::ssize(result.bytes), "byte", "bytes"),
-                  bench::grouped(std::ssize(input)), place_of_work(result.why_cpu)));
+      fmt::format("{} from {}, on {}", text::counted(std::ssize(result.bytes), "byte", "bytes"),
+                  text::grouped(std::ssize(input)), place_of_work(result.why_cpu)));
 }
 
 }  // namespace tamis::cli

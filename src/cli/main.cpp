@@ -9,7 +9,8 @@ namespace tamis::cli {
 namespace {
 
 void add_info(CLI::App& app, InfoArguments& arguments) {
-  CLI::App& command = *app.add_subcommand("info", "Describe a matrix, and the plan made for it");
+  CLI::App& command =
+      add_command(app, "info", "Describe a matrix, and the plan made for it", "A.mtx");
   add_input(command, "MATRIX", arguments.matrix, matrix_help)->required();
   command.add_flag("--json", arguments.json, "Write JSON");
   add_hardware(command, arguments.hardware);
@@ -17,7 +18,8 @@ void add_info(CLI::App& app, InfoArguments& arguments) {
 }
 
 void add_convert(CLI::App& app, ConvertArguments& arguments) {
-  CLI::App& command = *app.add_subcommand("convert", "Write a matrix in general coordinate form");
+  CLI::App& command =
+      add_command(app, "convert", "Write a matrix in general coordinate form", "A.npz -o A.mtx.gz");
   add_input(command, "MATRIX", arguments.matrix, matrix_help)->required();
   command.add_option("-o,--out", arguments.output, "The .mtx file to write")->required();
   // Taken so that a script can pass the same --device to every command; converting needs none.
@@ -26,7 +28,7 @@ void add_convert(CLI::App& app, ConvertArguments& arguments) {
 }
 
 void add_multiply(CLI::App& app, MultiplyArguments& arguments) {
-  CLI::App& command = *app.add_subcommand("multiply", "Compute y = A x");
+  CLI::App& command = add_command(app, "multiply", "Compute y = A x", "A.mtx --x x.txt -o y.mtx");
   add_input(command, "MATRIX", arguments.matrix, matrix_help)->required();
   add_input(command, "--x", arguments.x,
             "x, as Matrix Market or a list of numbers; a vector a column")
@@ -38,7 +40,8 @@ void add_multiply(CLI::App& app, MultiplyArguments& arguments) {
 }
 
 void add_bench(CLI::App& app, BenchArguments& arguments) {
-  CLI::App& command = *app.add_subcommand("bench", "Check, then time, every kernel");
+  CLI::App& command =
+      add_command(app, "bench", "Check, then time, every kernel", "matrices/ -o run.jsonl");
   add_input(command, "MATRIX", arguments.matrices,
             std::string(matrix_help) + ", or a folder (default: the quick suite)");
   command.add_option("--suite", arguments.suite, "A built-in set of matrices")
@@ -68,7 +71,8 @@ void add_bench(CLI::App& app, BenchArguments& arguments) {
 }
 
 void add_report(CLI::App& app, ReportArguments& arguments) {
-  CLI::App& command = *app.add_subcommand("report", "Make tables and plots of benchmark runs");
+  CLI::App& command = add_command(app, "report", "Make tables and plots of benchmark runs",
+                                  "run.jsonl -o report.html");
   add_input(command, "RUN", arguments.runs,
             "Files from bench --out; others are compared with the first")
       ->required();
@@ -78,7 +82,8 @@ void add_report(CLI::App& app, ReportArguments& arguments) {
 }
 
 void add_histogram(CLI::App& app, HistogramArguments& arguments) {
-  CLI::App& command = *app.add_subcommand("histogram", "Count the values in each channel of a PNG");
+  CLI::App& command =
+      add_command(app, "histogram", "Count the values in each channel of a PNG", "photo.png");
   add_input(command, "IMAGE", arguments.image, "A PNG file")->required();
   command.add_flag("--json", arguments.json, "Write JSON, with every count");
   add_hardware(command, arguments.hardware);
@@ -86,7 +91,8 @@ void add_histogram(CLI::App& app, HistogramArguments& arguments) {
 }
 
 void add_median(CLI::App& app, MedianArguments& arguments) {
-  CLI::App& command = *app.add_subcommand("median", "Median-filter each channel of a PNG");
+  CLI::App& command = add_command(app, "median", "Median-filter each channel of a PNG",
+                                  "photo.png --size 5 -o smooth.png");
   add_input(command, "IMAGE", arguments.image, "A PNG file")->required();
   command.add_option("-o,--out", arguments.output, "The PNG file to write")->required();
   command.add_option("--size", arguments.size, "The window's side: odd, up to 31")
@@ -99,7 +105,8 @@ void add_median(CLI::App& app, MedianArguments& arguments) {
 }
 
 void add_lzss(CLI::App& app, LzssArguments& arguments) {
-  CLI::App& command = *app.add_subcommand("lzss", "Compress or decompress a file");
+  CLI::App& command =
+      add_command(app, "lzss", "Compress or decompress a file", "compress notes.txt -o notes.lzss");
   command.add_option("DIRECTION", arguments.direction)
       ->check(CLI::IsMember({"compress", "decompress"}))
       ->required();
@@ -108,10 +115,12 @@ void add_lzss(CLI::App& app, LzssArguments& arguments) {
   auto* raw =
       command.add_flag("--raw", arguments.raw, "One bare classic stream, with no container");
   command.add_option("--block-bytes", arguments.block_bytes, "To compress with (default: 32768)")
-      ->check(CLI::Range(1, 1 << 30))
+      ->check(between(1, 1 << 30))
       ->excludes(raw);
-  command.add_option("--fill", arguments.fill, "The byte that a bare stream's ring starts full of")
-      ->check(CLI::Range(0, 255))
+  command
+      .add_option("--fill", arguments.fill,
+                  "The byte, 0 to 255, that a bare stream's ring starts full of")
+      ->check(between(0, 255))
       ->capture_default_str()
       ->needs(raw);
   add_hardware(command, arguments.hardware);

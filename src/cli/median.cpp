@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "formats/host_memory.hpp"
 #include "formats/png/png.hpp"
 #include "src/cli/choices.hpp"
 #include "src/cli/console.hpp"
 #include "src/cli/output.hpp"
+#include "src/runtime/host_memory.hpp"
 
 namespace tamis::cli {
 namespace {

@@ -1,6 +1,7 @@
 #include <omp.h>
 #include <sys/resource.h>
 
+#include <numeric>
 #include <thread>
 #include <utility>
 
@@ -8,9 +9,10 @@
 #include "src/cli/output.hpp"
 #include "src/cli/solve_problem.hpp"
 #include "src/cli/solve_report.hpp"
+#include "src/dynamic/strategy.hpp"
 #include "src/mpi/communicator.hpp"
 #include "src/mpi/load.hpp"
-#include "src/runtime/arguments.hpp"
+#include "src/runtime/text.hpp"
 #include "tamis/mpi.hpp"
 
 namespace tamis::cli {
@@ -19,7 +21,6 @@ namespace {
 using mpi::all_or_none;
 using mpi::detail::Communicator;
 using mpi::detail::open_on_all_ranks;
-using SharedFile = std::optional<detail::InputFile>;
 
 /// The node's cores are shared among its ranks, unless the launcher gave each fewer.
 int default_threads(const Communicator& world) {
@@ -39,7 +40,7 @@ std::optional<std::string> why_ranks_use_cpus(const Communicator& world, const H
   }
 }
 
-MatrixTraits combined(const Communicator& world, MatrixTraits own) {
+detail::MatrixTraits combined(const Communicator& world, detail::MatrixTraits own) {
   MPI_Allreduce(MPI_IN_PLACE, &own.asymmetry, 1, MPI_UINT64_T, MPI_SUM, world);
   MPI_Allreduce(MPI_IN_PLACE, &own.nonpositive_diagonals, 1, MPI_UINT64_T, MPI_SUM, world);
   MPI_Allreduce(MPI_IN_PLACE, &own.first_zero_on_diagonal, 1, MPI_INT64_T, MPI_MIN, world);
@@ -47,28 +48,32 @@ MatrixTraits combined(const Communicator& world, MatrixTraits own) {
 }
 
 template <Scalar T>
-void write_solution(const Communicator& world, const std::vector<T>& own, std::int64_t total,
+void write_solution(const Communicator& world, const MultiVector<T>& own, std::int64_t total,
                     const std::string& path) {
-  const std::vector<std::int64_t> counts = world.gather(std::ssize(own));
-  std::vector<T> whole;
-  all_or_none(world, [&] { whole.resize(world.rank() == 0 ? total : 0); });
+  const std::vector<std::int64_t> counts = world.gather(own.length);
+  MultiVector<T> whole{total, own.vectors};
+  all_or_none(world, [&] {
+    whole.elements = detail::host_array<T>(world.rank() == 0 ? total * own.vectors : 0);
+  });
   MPI_Datatype type = mpi::detail::datatype<T>();
-  if (world.rank() == 0) {
-    T* next = std::ranges::copy(own, whole.data()).out;
+  for (std::int64_t v = 0; v < own.vectors; ++v) {
+    if (world.rank() != 0) {
+      MPI_Send(own.column(v).data(), static_cast<int>(own.length), type, 0, 0, world);
+      continue;
+    }
+    T* next = std::ranges::copy(own.column(v), whole.column(v).data()).out;
     for (int rank = 1; rank < world.size(); next += counts[rank++]) {
       MPI_Recv(next, static_cast<int>(counts[rank]), type, rank, 0, world, MPI_STATUS_IGNORE);
     }
-  } else {
-    MPI_Send(own.data(), static_cast<int>(own.size()), type, 0, 0, world);
   }
   all_or_none(world, [&] {
-    if (world.rank() == 0) write_matrix_market_vector(path, whole);
+    if (world.rank() == 0) write_vectors(path, whole);
   });
 }
 
 /// Those of the rank that has most.
 std::vector<Figure> figures_of(const Communicator& world, mpi::Traffic traffic,
-                               std::int64_t reductions, std::int64_t iterations) {
+                               std::int64_t iterations) {
   const auto most = [&](std::int64_t own) {
     return static_cast<double>(std::ranges::max(world.gather(own)));
   };
@@ -76,64 +81,73 @@ std::vector<Figure> figures_of(const Communicator& world, mpi::Traffic traffic,
   getrusage(RUSAGE_SELF, &usage);
   const double peak = 1024 * most(usage.ru_maxrss);
   const double halo = most(traffic.halo_bytes / std::max<std::int64_t>(traffic.products, 1));
-  const double each =
-      static_cast<double>(reductions) / static_cast<double>(std::max<std::int64_t>(iterations, 1));
-  return {
-      {"Ranks", std::to_string(world.size()), "ranks", static_cast<double>(world.size())},
-      {"Halo", bench::data_size(halo) + " a product, from the busiest rank", "halo_bytes", halo},
-      {"Reductions", bench::rounded(each) + " an iteration", "reductions_per_iteration", each},
-      {"Peak memory", bench::data_size(peak) + ", of the largest rank", "peak_bytes", peak}};
+  const double each = static_cast<double>(traffic.reductions) /
+                      static_cast<double>(std::max<std::int64_t>(iterations, 1));
+  return {{"Ranks", std::to_string(world.size()), "ranks", static_cast<double>(world.size())},
+          {"Halo", text::data_size(halo) + " a product, from the busiest rank", "halo_bytes", halo},
+          {"Reductions", text::rounded(each) + " an iteration", "reductions_per_iteration", each},
+          {"Peak memory", text::data_size(peak) + ", of the largest rank", "peak_bytes", peak}};
 }
 
 template <Scalar T>
-Csr<T, std::int64_t> load_own_rows(const Communicator& world, const bench::Case& matrix,
-                                   const SharedFile& file) {
+Csr<T, std::int64_t> load_own_rows(const Communicator& world, const dynamic::MatrixSource& matrix,
+                                   const OptionalFile& file) {
   if (file) return mpi::detail::read_own_rows<T>(world, *file);
   return mpi::generate<T>(world, std::get<GeneratorSpec>(matrix.source));
 }
 
 template <Scalar T, class Where>
 void solve_on(const Communicator& world, Where where, const Csr<T, std::int64_t>& own,
-              RightHandSide rhs, const SolveArguments& arguments, SolveReport& report) {
-  const mpi::DistributedMatrix matrix(world, own, where);
-  const mpi::Share rows = matrix.rows();
-  std::unique_ptr<Operands<T, Where>> operands;
-  all_or_none(world, [&] {
-    detail::require_square(rows.total, own.cols);
-    operands = std::make_unique<Operands<T, Where>>(make_b(rhs, own, rows.first), where);
-    rhs.values.reset();
+              GivenVectors given, const SolveArguments& arguments, SolveReport& report) {
+  const SolveChoices& choices = arguments.settings.choices;
+  std::optional<mpi::DistributedMatrix<T, Where>> matrix;
+  std::optional<dynamic::Strategy> strategy;
+  Operator<T, Where> blocks;
+  const double setup_seconds = dynamic::seconds_of([&] {
+    const mpi::Share rows = matrix.emplace(world, own, where).rows();
+    detail::MatrixTraits traits{};
+    all_or_none(world, [&] { traits = detail::traits_of(own.view(), rows.first, Cpu{}); });
+    const std::vector<std::int64_t> entries = world.gather(own.nnz());
+    strategy.emplace(dynamic::SystemFacts{combined(world, traits), ComplexScalar<T>, rows.total,
+                                          std::reduce(entries.begin(), entries.end())},
+                     choices);
+    if (choices.preconditioner == "block-jacobi") {
+      blocks = mpi::block_jacobi(world, own,
+                                 choices.block_rows.value_or(dynamic::default_block_rows), where);
+    }
   });
+  Problem<T> problem(std::move(given), own, matrix->rows().first,
+                     [&](bool holds) { return std::ranges::min(world.gather(holds)) != 0; });
+  report.rhs = problem.source_of_b;
 
-  std::vector<T> x;
-  std::int64_t last_reductions = 0;
-  std::int64_t kept_reductions = 0;
-  const auto blocks = [&] { return mpi::block_jacobi(world, own, arguments.block_rows, where); };
-  const auto solve = [&](Method method, const std::string& preconditioner, SolveOptions options) {
-    if (world.rank() != 0) options.on_progress = {};
-    mpi::DistributedSolver solver(matrix, method,
-                                  preconditioner_named<T, Where>(preconditioner, blocks));
-    const std::int64_t before = matrix.traffic().reductions;
-    operands->clear_x();
-    SolveResult result = solver.solve(operands->b, operands->x, options);
-    last_reductions = matrix.traffic().reductions - before;
+  std::optional<mpi::DistributedSolver<T, Where>> solver;
+  const auto prepare = [&](Method method, const std::string& preconditioner) {
+    solver.emplace(*matrix, method, dynamic::preconditioner_named(preconditioner, blocks));
+  };
+  const auto solve_column = [&](std::int64_t v, const SolveOptions& options) {
+    AutomaticResult result;
+    detail::with_vectors_on(
+        where, std::as_const(problem.b).column(v), problem.x.column(v), [&](auto b, auto x) {
+          result = strategy->run(
+              {prepare,
+               [&](const SolveOptions& own_options) { return solver->solve(b, x, own_options); }},
+              options);
+        });
     return result;
   };
-  const auto keep = [&] {
-    all_or_none(world, [&] { x = operands->host_x(); });
-    kept_reductions = last_reductions;
-  };
-  report.attempt =
-      try_methods({solve, keep}, combined(world, traits_of(own, rows.first)), arguments);
-  if (!arguments.output.empty()) write_solution(world, x, rows.total, arguments.output);
-  report.figures =
-      figures_of(world, matrix.traffic(), kept_reductions, report.attempt.result.iterations);
+  report.columns =
+      solve_columns(problem.b.vectors, arguments.settings.options, world.rank() == 0, solve_column);
+  report.columns.front().setup_seconds += setup_seconds;
+  if (!arguments.output.empty())
+    write_solution(world, problem.x, matrix->rows().total, arguments.output);
+  report.figures = figures_of(world, matrix->traffic(), report.summary().iterations);
 }
 
 }  // namespace
 
 void solve_on_ranks(const SolveArguments& arguments) {
   const Communicator world(MPI_COMM_WORLD);
-  const bench::Case matrix = matrix_argument(arguments.matrix);
+  const dynamic::MatrixSource matrix = matrix_argument(arguments.matrix);
   const int threads = default_threads(world);
   omp_set_num_threads(arguments.hardware.threads > 0 ? arguments.hardware.threads : threads);
   const auto why = why_ranks_use_cpus(world, arguments.hardware);
@@ -141,24 +155,25 @@ void solve_on_ranks(const SolveArguments& arguments) {
   all_or_none(world, [&] {
     if (world.rank() == 0) prepare_output(arguments.output, {arguments.matrix, arguments.rhs});
   });
-  SharedFile matrix_file;
-  SharedFile rhs_file;
-  if (!is_generator_spec(arguments.matrix))
-    matrix_file = open_on_all_ranks(world, arguments.matrix);
-  if (!arguments.rhs.empty()) rhs_file = open_on_all_ranks(world, arguments.rhs);
-  RightHandSide rhs;
+  const auto open_if = [&](bool wanted, const std::string& name) {
+    return wanted ? open_on_all_ranks(world, name) : OptionalFile{};
+  };
+  OptionalFile matrix_file = open_if(!is_generator_spec(arguments.matrix), arguments.matrix);
+  OptionalFile rhs = open_if(!arguments.rhs.empty(), arguments.rhs);
+  OptionalFile first_guess = open_if(!arguments.first_guess.empty(), arguments.first_guess);
+  GivenVectors given;
   bool complex = false;
   all_or_none(world, [&] {
-    const auto open = matrix_file ? bench::OpenMatrix(*matrix_file) : bench::OpenMatrix(matrix);
-    rhs = find_rhs(std::exchange(rhs_file, {}), open);
-    complex = open.is_complex() || rhs.is_complex();
+    const auto open = matrix_file ? dynamic::OpenMatrix(*matrix_file) : dynamic::OpenMatrix(matrix);
+    given = read_given_vectors(std::exchange(rhs, {}), std::exchange(first_guess, {}), open);
+    complex = open.is_complex() || given.is_complex();
   });
   complex = std::ranges::max(world.gather(complex)) != 0;
-  SolveReport report{{}, rhs.source, why};
+  SolveReport report{why};
   const auto solve_as = [&]<Scalar T>(T) {
     const auto own = load_own_rows<T>(world, matrix, std::exchange(matrix_file, {}));
-    why ? solve_on<T>(world, Cpu{}, own, std::move(rhs), arguments, report)
-        : solve_on<T>(world, Gpu{}, own, std::move(rhs), arguments, report);
+    why ? solve_on<T>(world, Cpu{}, own, std::move(given), arguments, report)
+        : solve_on<T>(world, Gpu{}, own, std::move(given), arguments, report);
   };
   complex ? solve_as(std::complex<double>{}) : solve_as(0.0);
   all_or_none(world, [&] {

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "bench/text.hpp"
 #include "formats/output_file.hpp"
 #include "src/cli/commands.hpp"
 #include "src/cli/console.hpp"
 #include "src/cli/output.hpp"
+#include "src/runtime/text.hpp"
 
 namespace tamis::cli {
 namespace {
@@ -57,9 +57,8 @@ void report(const ReportArguments& arguments) {
   for (const bench::Run& run : runs) {
     for (const bench::Result& result : run.results) records += std::ssize(result.measurements);
   }
-  print_wrote(arguments.output,
-              fmt::format("{} of {}", bench::counted(records, "record", "records"),
-                          bench::counted(std::ssize(runs), "run", "runs")));
+  print_wrote(arguments.output, fmt::format("{} of {}", text::counted(records, "record", "records"),
+                                            text::counted(std::ssize(runs), "run", "runs")));
 }
 
 }  // namespace tamis::cli

@@ -1,64 +1,103 @@
-// What a solve command is given: b, and the types to work in. One process has all rows, or some.
+// What a solve command is given, and how it goes through the columns of b. One process has all of
+// the matrix's rows, or some.
 #pragma once
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <complex>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
-#include "bench/cases.hpp"
-#include "bench/text.hpp"
-#include "formats/read/vectors.hpp"
+#include "formats/input/input_file.hpp"
 #include "src/cli/commands.hpp"
+#include "src/dynamic/open_matrix.hpp"
+#include "src/runtime/host_memory.hpp"
 
 namespace tamis::cli {
 
-/// What is given of b before the matrix is read, since a complex b makes the whole problem complex.
-struct RightHandSide {
-  std::string source = "A times ones";
-  std::optional<MultiVector<std::complex<double>>> values{};  ///< As long as the matrix has rows
+using OptionalFile = std::optional<detail::InputFile>;
 
-  std::int64_t columns() const { return values ? values->vectors : 1; }
-  bool is_complex() const {
-    return values &&
-           std::ranges::any_of(values->elements, [](auto value) { return value.imag() != 0; });
+/// These are read before the matrix, since a complex one makes the whole problem complex.
+struct GivenVectors {
+  using Vectors = std::optional<MultiVector<std::complex<double>>>;
+
+  std::string source_of_b;
+  Vectors b;
+  Vectors first_guess;
+
+  bool is_complex() const;
+};
+
+/// Throws ArgumentError unless the matrix is square, and the vectors fit it and each other.
+GivenVectors read_given_vectors(const OptionalFile& rhs, const OptionalFile& first_guess,
+                                const dynamic::OpenMatrix& matrix);
+
+/// Whether A times ones would be nothing but the rounding of these rows' values.
+template <Scalar T, Index I>
+bool rows_sum_to_zero(const Csr<T, I>& rows) {
+  for (std::int64_t row = 0; row < rows.rows; ++row) {
+    T sum{};
+    double size = 0;
+    for (auto e = rows.row_offsets[row]; e < rows.row_offsets[row + 1]; ++e) {
+      sum += rows.values[e];
+      size += std::abs(rows.values[e]);
+    }
+    if (!(std::abs(sum) <= 1e-4 * size)) return false;  // Files often keep six digits, or fewer.
+  }
+  return true;
+}
+
+/// One process's rows of b and x.
+template <Scalar T>
+struct Problem {
+  std::string source_of_b;
+  MultiVector<T> b;
+  MultiVector<T> x;
+
+  /// `own` is the matrix's rows from `first_row` on. `on_all` says whether a fact holds for every
+  /// process.
+  template <Index I>
+  Problem(GivenVectors given, const Csr<T, I>& own, std::int64_t first_row,
+          const std::function<bool(bool)>& on_all = std::identity{})
+      : source_of_b(std::move(given.source_of_b)),
+        b(share_of(given.b, given.b ? given.b->vectors : 1, first_row, own.rows)),
+        x(share_of(given.first_guess, b.vectors, first_row, own.rows)) {
+    if (given.b) return;
+    const bool varies = on_all(rows_sum_to_zero(own));
+    source_of_b = varies ? "A times v, where v[j] = 1 + (j mod 7) / 8, as A's rows sum to zero"
+                         : "A times ones";
+    for (std::int64_t row = 0; row < own.rows; ++row) {
+      for (I e = own.row_offsets[row]; e < own.row_offsets[row + 1]; ++e) {
+        b.elements[row] +=
+            own.values[e] * (varies ? 1 + static_cast<double>(own.columns[e] % 7) / 8 : 1);
+      }
+    }
+  }
+
+ private:
+  /// Zeros if none is given. A single vector serves for every column.
+  static MultiVector<T> share_of(const GivenVectors::Vectors& given, std::int64_t columns,
+                                 std::int64_t first_row, std::int64_t rows) {
+    MultiVector<T> share{rows, columns, detail::host_array<T>(rows * columns)};
+    for (std::int64_t v = 0; given && v < columns; ++v) {
+      const auto from = given->column(given->vectors == 1 ? 0 : v).subspan(first_row, rows);
+      std::ranges::transform(from, share.column(v).begin(), [](std::complex<double> value) {
+        if constexpr (ComplexScalar<T>)
+          return value;
+        else
+          return value.real();
+      });
+    }
+    return share;
   }
 };
 
-/// `file` is that of --rhs, if there is one.
-inline RightHandSide find_rhs(const std::optional<detail::InputFile>& file,
-                              const bench::OpenMatrix& matrix) {
-  auto given =
-      file ? detail::read_any_vectors<double>(*file, matrix.rows()) : matrix.archived_rhs();
-  if (!given) return {};
-  RightHandSide rhs{file ? file->name() : "the archive's",
-                    vectors_as<std::complex<double>>(std::move(*given))};
-  if (const std::int64_t length = rhs.values->length; length != matrix.rows()) {
-    throw ArgumentError(fmt::format("b ({}) has {}, but the matrix has {}", rhs.source,
-                                    bench::counted(length, "element", "elements"),
-                                    bench::counted(matrix.rows(), "row", "rows")));
-  }
-  if (rhs.columns() != 1) {
-    throw ArgumentError(
-        fmt::format("b ({}) has {} columns, but a solve takes one", rhs.source, rhs.columns()));
-  }
-  return rhs;
-}
-
-/// The elements of a column of b that belong to `own`, which is the matrix's rows from `first_row`.
-template <Scalar T, Index I>
-std::vector<T> make_b(const RightHandSide& rhs, const Csr<T, I>& own, std::int64_t first_row,
-                      std::int64_t column = 0) {
-  std::vector<T> b(own.rows);
-  for (std::int64_t row = 0; row < own.rows; ++row) {
-    if (!rhs.values) {
-      for (I e = own.row_offsets[row]; e < own.row_offsets[row + 1]; ++e) b[row] += own.values[e];
-    } else if constexpr (ComplexScalar<T>) {
-      b[row] = rhs.values->column(column)[first_row + row];
-    } else {
-      b[row] = rhs.values->column(column)[first_row + row].real();
-    }
-  }
-  return b;
-}
+/// Calls `solve(column, options)` for each column, until one is cancelled. Meanwhile Ctrl-C
+/// cancels, and progress is shown if `speaks`.
+std::vector<AutomaticResult> solve_columns(
+    std::int64_t columns, SolveOptions options, bool speaks,
+    const std::function<AutomaticResult(std::int64_t, const SolveOptions&)>& solve);
 
 }  // namespace tamis::cli

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "src/cli/solve_attempts.hpp"
+#include "tamis/solve.hpp"
 
 namespace tamis::cli {
 
@@ -18,13 +18,15 @@ struct Figure {
 };
 
 struct SolveReport {
-  Attempt attempt;
-  std::string rhs;
   std::optional<std::string> why_cpu;
+  std::string rhs{};
+  std::vector<AutomaticResult> columns{};  ///< one for each column of b that was begun
   std::vector<Figure> figures{};
 
+  /// The worst column's result, with the iterations and times of all.
+  AutomaticResult summary() const;
   void print(bool json) const;
-  /// Throws Error, with the cause, unless the solve converged.
+  /// Throws Error, with the cause, unless every column converged.
   void require_convergence() const;
 };
 

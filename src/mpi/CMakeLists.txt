@@ -2,5 +2,4 @@ add_library(tamis_mpi
   agreement.cpp communicator.cpp distributed.cpp halo.cpp load.cpp split_columns.cpp)
 add_library(tamis::mpi ALIAS tamis_mpi)
 target_link_libraries(tamis_mpi PUBLIC tamis::tamis MPI::MPI_CXX PRIVATE fmt::fmt)
-target_compile_options(tamis_mpi PRIVATE $<$<CONFIG:Release>:-O2>) # The plans do nearly all the work.
 tamis_own_target(tamis_mpi)

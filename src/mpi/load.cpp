@@ -8,11 +8,11 @@
 #include <numeric>
 
 #include "formats/generators/pattern.hpp"
-#include "formats/host_memory.hpp"
 #include "formats/read/matrix_file.hpp"
 #include "formats/read_file.hpp"
-#include "kernels/backend/host_device.hpp"
 #include "src/mpi/borders.hpp"
+#include "src/runtime/host_device.hpp"
+#include "src/runtime/host_memory.hpp"
 #include "src/runtime/instantiate.hpp"
 #include "tamis/mpi.hpp"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "formats/host_memory.hpp"
+#include "src/runtime/host_memory.hpp"
 #include "src/runtime/instantiate.hpp"
 
 namespace tamis::mpi::detail {

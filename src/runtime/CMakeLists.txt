@@ -1,4 +1,5 @@
-target_sources(tamis PRIVATE arguments.cpp error.cpp host_buffer.cpp mailbox.cpp threads.cpp)
+target_sources(tamis PRIVATE arguments.cpp error.cpp host_buffer.cpp host_memory.cpp mailbox.cpp
+  memory_limits.cpp text.cpp threads.cpp)
 if(TAMIS_HAS_CUDA)
   target_sources(tamis PRIVATE
     architectures.cu cuda.cpp current_device.cpp device.cpp graph.cpp memory.cpp stream.cpp)

@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-#include "formats/host_memory.hpp"
+#include "src/runtime/host_memory.hpp"
 
 namespace tamis::detail {
 

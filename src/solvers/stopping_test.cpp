@@ -144,8 +144,9 @@ Obstacle StoppingTest::obstacle() const {
   if (is_all_rounding(best_) && error(best_) < usable) return Obstacle::rounding;
   if (best_.residual.plain <= tolerance_ && best_.residual.scaled > slack_ * tolerance_)
     return Obstacle::row_scales;
+  // x has grown until rounding in A x is a match for the best residual.
   const bool x_has_blown_up =
-      last_.rounding.plain > std::max(error(best_), last_.residual.plain / 100);
+      last_.rounding.plain > std::max(error(best_) / rounding_margin, last_.residual.plain / 100);
   return has_met_null_vector_ || x_has_blown_up ? Obstacle::singular : Obstacle::unknown;
 }
 

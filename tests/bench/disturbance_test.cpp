@@ -3,8 +3,8 @@
 
 #include <deque>
 
-#include "bench/doubt.hpp"
-#include "bench/measure.hpp"
+#include "bench/harness/measure.hpp"
+#include "bench/harness/timing/doubt.hpp"
 
 namespace tamis::bench {
 namespace {

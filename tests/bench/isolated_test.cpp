@@ -1,5 +1,5 @@
 // Each test runs its body in a new process, as one that has used CUDA or OpenMP must not fork.
-#include "bench/isolated.hpp"
+#include "bench/harness/isolated.hpp"
 
 #include <gmock/gmock.h>
 
@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "bench/figures.hpp"
+#include "bench/harness/summary/figures.hpp"
 #include "tests/bench/kernels.hpp"
 #include "tests/support/gpu.hpp"
 

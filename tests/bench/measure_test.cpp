@@ -3,8 +3,8 @@
 #include <cmath>
 #include <limits>
 
-#include "bench/reference.hpp"
-#include "bench/timer.hpp"
+#include "bench/harness/reference.hpp"
+#include "bench/harness/timing/timer.hpp"
 #include "tamis/generators.hpp"
 #include "tests/bench/kernels.hpp"
 #include "tests/support/gpu.hpp"

@@ -3,12 +3,12 @@
 #include <fstream>
 #include <sstream>
 
-#include "bench/figures.hpp"
-#include "bench/json.hpp"
-#include "bench/portrait.hpp"
-#include "bench/runs.hpp"
-#include "bench/text.hpp"
-#include "bench/time_left.hpp"
+#include "bench/harness/records/json.hpp"
+#include "bench/harness/records/runs.hpp"
+#include "bench/harness/records/structure.hpp"
+#include "bench/harness/summary/figures.hpp"
+#include "bench/harness/time_left.hpp"
+#include "src/runtime/text.hpp"
 
 namespace tamis::bench {
 namespace {
@@ -85,31 +85,32 @@ TEST(Records, ReadBackAsTheyWereWritten) {
   Result result = sample();
   EXPECT_EQ(read_back("tests/bench/golden.jsonl"), format_records(result));
   result.matrix.file_bytes = 0;
-  result.matrix.portrait = {};
-  EXPECT_EQ(read_back("tests/bench/golden-without-portrait.jsonl"), format_records(result));
+  result.matrix.structure = {};
+  EXPECT_EQ(read_back("tests/bench/golden-without-structure.jsonl"), format_records(result));
 }
 
-Portrait portrait_of(const Csr<double>& a) {
-  return portray<std::int32_t>(a.rows, a.cols, a.row_offsets, a.columns);
+Structure structure_of_csr(const Csr<double>& a) {
+  return structure_of<std::int32_t>(a.rows, a.cols, a.row_offsets, a.columns);
 }
 
-TEST(Portrait, ShowsASmallMatrixEntryForEntry) {
-  const Portrait portrait = portrait_of({3, 5, {0, 1, 1, 5}, {4, 3, 0, 1, 2}, {1, 1, 1, 1, 1}});
-  EXPECT_THAT(portrait.sparsity, ElementsAre("00009", "00000", "99990"));
-  EXPECT_THAT(portrait.row_lengths, ElementsAre(1, 1, 0, 1));
-  EXPECT_EQ(portrait.longest_row, 4);
-  EXPECT_THAT(portrait_of({2, 1, {}}).sparsity, ElementsAre("0", "0"));
-  EXPECT_THAT(portrait_of({0, 7}).row_lengths, ElementsAre(0));
+TEST(Structure, ShowsASmallMatrixEntryForEntry) {
+  const Structure structure =
+      structure_of_csr({3, 5, {0, 1, 1, 5}, {4, 3, 0, 1, 2}, {1, 1, 1, 1, 1}});
+  EXPECT_THAT(structure.sparsity, ElementsAre("00009", "00000", "99990"));
+  EXPECT_THAT(structure.row_lengths, ElementsAre(1, 1, 0, 1));
+  EXPECT_EQ(structure.longest_row, 4);
+  EXPECT_THAT(structure_of_csr({2, 1, {}}).sparsity, ElementsAre("0", "0"));
+  EXPECT_THAT(structure_of_csr({0, 7}).row_lengths, ElementsAre(0));
 }
 
-TEST(Portrait, KeepsADiagonalThinAndAStrayEntryInSight) {
+TEST(Structure, KeepsADiagonalThinAndAStrayEntryInSight) {
   for (const int size : {65, 96, 1000, 4099}) {
     Csr<double> a{size, size, {0}, {size - 1}};
     for (int row = 0; row < size; ++row) {
       a.columns.push_back(row);
       a.row_offsets.push_back(row + 2);
     }
-    const std::vector<std::string> picture = portrait_of(a).sparsity;
+    const std::vector<std::string> picture = structure_of_csr(a).sparsity;
     ASSERT_EQ(picture.size(), 64U);
     EXPECT_EQ(picture[0].back(), '1');
     for (std::size_t line = 1; line < 64; ++line) {
@@ -125,9 +126,9 @@ TEST(TimeLeft, WeighsFilesByTheirSizeAndIgnoresFailures) {
   TimeLeft left;
   for (const Case& matrix : {small, small, large}) left.expect(matrix);
   left.finish(small, 1800, false);
-  EXPECT_EQ(roughly(left.seconds()), "-");
+  EXPECT_EQ(text::roughly(left.seconds()), "-");
   left.finish(small, 200, true);
-  EXPECT_EQ(roughly(left.seconds()), "1 h 7 min");  // 1000 MB of work at 50 MB in 200 s
+  EXPECT_EQ(text::roughly(left.seconds()), "1 h 7 min");  // 1000 MB of work at 50 MB in 200 s
 }
 
 TEST(Figures, FollowFromTheMeasurements) {
@@ -234,16 +235,16 @@ TEST(Tables, SummariseByGeometricMeanAndMinimum) {
 }
 
 TEST(Text, KeepsANameFromDrivingTheTerminal) {
-  EXPECT_EQ(printable("a\033[2J\n\xff"), R"(a\x1b[2J\n\xff)");
-  EXPECT_EQ(printable("größe \"1\" \\n"), "größe \"1\" \\n");
+  EXPECT_EQ(text::printable("a\033[2J\n\xff"), R"(a\x1b[2J\n\xff)");
+  EXPECT_EQ(text::printable("größe \"1\" \\n"), "größe \"1\" \\n");
 }
 
 TEST(Text, ScalesUnits) {
-  EXPECT_EQ(duration(999.7), "1.00 ms");
-  EXPECT_EQ(duration(5e9), "5000 s");
-  EXPECT_EQ(duration(unmeasured), "-");
-  EXPECT_EQ(data_size(76), "76 B");
-  EXPECT_EQ(data_size(12.34e6), "12.3 MB");
+  EXPECT_EQ(text::duration(999.7), "1.00 ms");
+  EXPECT_EQ(text::duration(5e9), "5000 s");
+  EXPECT_EQ(text::duration(unmeasured), "-");
+  EXPECT_EQ(text::data_size(76), "76 B");
+  EXPECT_EQ(text::data_size(12.34e6), "12.3 MB");
 }
 
 }  // namespace

@@ -59,8 +59,8 @@ TEST(Page, ShowsWhatFollowsFromTheRecords) {
   EXPECT_THAT(page, Not(ContainsRegex("//[a-z]|@import|url\\(")));
 }
 
-TEST(Page, DoesWithoutPortraits) {
-  const std::string page = page_of({golden("tests/bench/golden-without-portrait.jsonl")});
+TEST(Page, DoesWithoutStructures) {
+  const std::string page = page_of({golden("tests/bench/golden-without-structure.jsonl")});
   EXPECT_THAT(text_of(page), HasSubstr("cant 125,000 125,000 1,000,000 real 8.00"));
   EXPECT_THAT(page, Not(HasSubstr("<img")));
 }
@@ -110,7 +110,7 @@ TEST(Page, ProfilesCountAKernelWithNoTimeAsNeverFastEnough) {
   run.results[1].measurements[0] = {"auto", true, Status::error};
   const Study study(run);
   Captions captions;
-  const std::string figure = profile_figure(captions, study, study.contests.at(0));
+  const std::string figure = profile_figure(captions, study, study.sides.at(0));
   // The plot spans 290 pixels up to 102%, from 315. auto climbs to half; the baseline, to all.
   EXPECT_THAT(figure, ContainsRegex(R"(315.0H[0-9.]+V172.8H468.0" [^>]*#0063a6)"));
   EXPECT_THAT(figure, ContainsRegex(R"(V172.8H[0-9.]+V30.7H468.0" [^>]*#222222)"));

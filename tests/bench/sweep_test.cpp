@@ -3,8 +3,8 @@
 
 #include <csignal>
 
-#include "bench/figures.hpp"
-#include "bench/runs.hpp"
+#include "bench/harness/records/runs.hpp"
+#include "bench/harness/summary/figures.hpp"
 #include "tests/cli/sandbox.hpp"
 
 namespace tamis::bench {

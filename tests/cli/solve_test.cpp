@@ -1,6 +1,7 @@
 // `tamis solve`, and the programs that are built on the solvers, end to end.
 #include <gmock/gmock.h>
 
+#include "tamis/files.hpp"
 #include "tamis/matrix_market.hpp"
 #include "tests/cli/sandbox.hpp"
 #include "tests/support/gpu.hpp"
@@ -35,6 +36,12 @@ class SolveCommand : public test::Sandbox {
     for (const char* pattern : out) EXPECT_THAT(outcome.out, ContainsRegex(pattern)) << command;
     EXPECT_THAT(outcome.err, HasSubstr(err)) << command;
     EXPECT_EQ(outcome.err.empty(), status == 0) << command << '\n' << outcome.err;
+  }
+
+  static std::string solve_case(const std::string& name) {
+    const std::string stem = std::filesystem::absolute("data/cases/solves/" + name);
+    return "tamis solve '" + stem + ".mtx'" +
+           (std::filesystem::exists(stem + "_b.mtx") ? " --rhs '" + stem + "_b.mtx'" : "");
   }
 
   void expect_x(const std::vector<double>& x) const {
@@ -94,12 +101,86 @@ TEST_F(SolveCommand, FailsUnlessItConverges) {
          {R"("status": "iteration_limit")", R"("iterations": 2,)"}, "iteration limit");
   expect("tamis solve indefinite.mtx --method cg", 1, {"indefinite"}, "positive definite");
   expect("tamis solve gen:stencil7:6:spd --tolerance 1e-30", 1, {"Method +cg", "stagnated"},
-         "stopped falling");
+         "as good as this precision gives");
   expect("tamis solve wide.mtx", 1, {"^$"}, "1 x 2, but must be square");
   expect("tamis solve skew.mtx --preconditioner jacobi", 1, {"^$"}, "row 0");
   expect("tamis solve gen:stencil7:2 --rhs b.mtx", 1, {"^$"}, "has 2 elements");
   expect("tamis solve spd.mtx --method lu", 2, {"^$"}, "--method");
   expect("tamis solve spd.mtx --tolerance nan", 2, {"^$"}, "--tolerance");
+}
+
+TEST_F(SolveCommand, MovesOnFromWhatFailsUnlessItWasAskedFor) {
+  expect(solve_case("grcar"), 0, {"Method +gmres .*bicgstab stopped"});
+  expect(solve_case("grcar") + " --method bicgstab", 1, {"Method +bicgstab"}, "didn't converge");
+  expect(solve_case("tiny_diagonal"), 0, {"Preconditioner +none .the solve failed with jacobi"});
+  expect(solve_case("tiny_diagonal") + " --preconditioner jacobi", 1, {"Preconditioner +jacobi"},
+         "didn't converge");
+}
+
+TEST_F(SolveCommand, ClaimsOnlyWhatIsTrueAndKeepsTheBestX) {
+  expect(solve_case("no_solution"), 1, {"Residual +5.77"}, "singular");
+  expect(solve_case("unbalanced_neumann"), 1, {"Residual +.*e-0[6-8]"}, "singular");
+  expect(solve_case("gmres_rises") + " --method gmres", 1, {"Residual +2.[45].*e-01"}, "singular");
+  expect(solve_case("penalty") + " -o x.mtx", 0, {"converged"});
+  expect_x({0, 0.25, 0.5, 0.75, 1});
+}
+
+TEST_F(SolveCommand, TheDefaultBIsNeverJustRounding) {
+  const std::string head = "%%MatrixMarket matrix coordinate real symmetric\n3 3 5\n";
+  for (const char* entries :
+       {"1 1 1\n2 1 -1\n2 2 2\n3 2 -1\n3 3 1\n",
+        "1 1 .333333\n2 1 -.333333\n2 2 .476190\n3 2 -.142857\n3 3 .142858\n"}) {
+    write("graph.mtx", head + entries);
+    expect("tamis solve graph.mtx", 0, {"b +A times v.*rows sum to zero", "Iterations +[1-9]"});
+  }
+}
+
+TEST_F(SolveCommand, StartsFromAFirstGuess) {
+  expect("tamis solve gen:stencil7:6 --max-iterations 3 -o x.mtx", 1, {}, "iteration limit");
+  expect("tamis solve gen:stencil7:6 --x0 x.mtx -o x.mtx", 0, {"Iterations +[1-9]"});
+  expect("tamis solve gen:stencil7:6 --x0 x.mtx", 0, {"Iterations +0,"});
+  expect("tamis solve spd.mtx --x0 x.mtx", 1, {"^$"}, "216");
+  write("two.txt", "1 2\n3 4\n");
+  expect("tamis solve spd.mtx --x0 two.txt", 1, {"^$"}, "has 2 columns, but b has 1");
+}
+
+TEST_F(SolveCommand, SolvesForEachColumnOfB) {
+  write("two.txt", "6 4\n7 1\n");
+  expect("tamis solve spd.mtx --rhs two.txt --x0 b.mtx -o x.mtx", 0,
+         {"Columns +2, of which 2 converged"});
+  EXPECT_THAT(read_vectors<double>(path("x.mtx")).elements,
+              Pointwise(DoubleNear(1e-6), {1, 2, 1, 0}));
+
+  write("singular.mtx", "%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 2\n");
+  write("two.txt", "6 4\n0 1\n");
+  expect("tamis solve singular.mtx --rhs two.txt --json", 1, {R"("columns": .*"converged")"},
+         "for column 2");
+}
+
+TEST_F(SolveCommand, RefusesAnOptionThatDoesNotApply) {
+  expect("tamis solve spd.mtx --method cg --restart 5", 2, {"^$"}, "only to gmres");
+  expect("tamis solve spd.mtx --block-rows 2", 2, {"^$"},
+         "only to the preconditioner block-jacobi");
+}
+
+TEST_F(SolveCommand, CtrlCWritesTheBestXSoFar) {
+  // The signal is sent once the process catches it, which it does only while it solves.
+  write(
+      "interrupt.sh",
+      R"sh((until grep -q '^SigCgt:.*[2367abef]$' /proc/$$/status; do sleep 0.01; done; kill -INT $$) &
+exec env --default-signal=INT tamis solve gen:stencil7:40:spd --method gmres --restart 1 --tolerance 0 --max-iterations 100000000 -o x.mtx
+)sh");
+  expect("sh interrupt.sh", 1, {"Status +cancelled"}, "cancelled");
+  EXPECT_EQ(read_matrix_market_vector<double>(path("x.mtx")).size(), 64000);
+}
+
+TEST_F(SolveCommand, EveryCommandsHelpHasAnExample) {
+  for (const std::string command :
+       {"info", "convert", "multiply", "solve", "bench", "report", "histogram", "median", "lzss"}) {
+    EXPECT_THAT(succeed("tamis " + command + " --help"),
+                AllOf(HasSubstr("tamis " + command + " "), HasSubstr("Example:"),
+                      testing::Not(HasSubstr("INT in"))));
+  }
 }
 
 using SolverProgram = SolveCommand;

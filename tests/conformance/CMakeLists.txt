@@ -1,6 +1,5 @@
 add_library(conformance_trials OBJECT problem.cpp shapes.cpp trial.cpp)
 target_link_libraries(conformance_trials PUBLIC tamis::tamis fmt::fmt)
-target_compile_options(conformance_trials PRIVATE -O1)
 tamis_own_target(conformance_trials)
 
 tamis_add_tests(conformance

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 
-#include "src/cpu/packed_matrix.hpp"
+#include "src/spmv/cpu/packed_matrix.hpp"
 #include "tamis/spmv_cpu.hpp"
 
 namespace tamis::test {

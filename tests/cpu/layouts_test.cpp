@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "src/cpu/partition.hpp"
+#include "src/spmv/cpu/partition.hpp"
 #include "tests/cpu/check.hpp"
 
 namespace tamis::test {
@@ -25,7 +25,7 @@ double bytes_an_entry(const PlanRegion& region) {
 
 TEST(CpuLayouts, AStencilLiesOnDiagonals) {
   const auto region = checked_main_region(banded(20'011, {-900, -30, -1, 0, 1, 30, 900}));
-  EXPECT_THAT(region.layout, StartsWith("diagonals"));
+  EXPECT_THAT(region.layout, StartsWith("bands"));
   EXPECT_LT(bytes_an_entry(region), 8.6);
 }
 
@@ -39,7 +39,7 @@ TEST(CpuLayouts, DiagonalsMayHaveHolesRepeatsAndStrays) {
     if (row % 7 == 0) columns.push_back(random_below(9'000, row));
     return columns;
   }));
-  EXPECT_THAT(region.layout, StartsWith("diagonals"));
+  EXPECT_THAT(region.layout, StartsWith("bands"));
   EXPECT_THAT(region.layout, HasSubstr("scattered"));
 }
 
@@ -152,7 +152,7 @@ TEST(CpuLayouts, BlocksCoverMoreThanTwoToThe32Entries) {
   std::vector<std::int64_t> offsets{0, 3'000'000'000};
   for (int row = 0; row < 50'000; ++row) offsets.push_back(offsets.back() + 40'000);
   std::int64_t covered = 0;
-  for (const auto& block : detail::cpu::partition<std::int64_t>(offsets, {}, 100, 8, 1)) {
+  for (const auto& block : detail::cpu::partition<std::int64_t>(offsets, {}, 100, 8, Cpu{1})) {
     ASSERT_EQ(block.first_entry, covered);
     ASSERT_LT(block.entries, offsets.back() / 200);
     covered += block.entries;
@@ -170,7 +170,7 @@ TEST(CpuLayouts, UnlikePartsEachKeepTheirOwn) {
                [&](const PlanRegion& region) { return row < region.first_row + region.rows; })
         ->layout;
   };
-  EXPECT_THAT(layout_at(5'000), StartsWith("diagonals"));
+  EXPECT_THAT(layout_at(5'000), StartsWith("bands"));
   EXPECT_THAT(layout_at(15'000), StartsWith("slices"));
   EXPECT_THAT(layout_at(25'000), HasSubstr("panels"));
   EXPECT_THAT(layout_at(30'000), HasSubstr("pieces"));

@@ -6,7 +6,7 @@
 #include <limits>
 #include <numeric>
 
-#include "src/cpu/pack.hpp"
+#include "src/spmv/cpu/pack.hpp"
 #include "tests/cpu/check.hpp"
 
 namespace tamis::test {
@@ -23,7 +23,7 @@ void expect_coding(const Matrix& matrix, const char* coding) {
   expect_right_products<float>(matrix);
 }
 
-/// A matrix for each of: diagonals, slices, and scattered with long and with short words.
+/// A matrix for each of: bands, slices, and scattered with long and with short words.
 std::vector<Matrix> one_of_each_layout(std::int32_t entries) {
   return {banded(entries / 5, {-70, -1, 0, 1, 70}), random_band(entries / 10, 10, 200),
           random_rows(entries / 4, 700'000, 4), random_rows(entries / 1'000, 140'000, 1'000)};
@@ -93,7 +93,7 @@ Coding coding_of(const std::function<double(int slot)>& value_of) {
   std::vector<double> values(sources.size());
   std::ranges::transform(sources, values.begin(), value_of);
   detail::cpu::Arena arena;
-  Part part{.layout = Layout::diagonals};
+  Part part{.layout = Layout::bands};
   pack_values(part, values.data(), sources, detail::cpu::Codings::all, arena);
   EXPECT_TRUE(std::ranges::all_of(sources, [&](std::uint32_t slot) {
     return std::bit_cast<std::uint64_t>(stored_value(part, slot)) ==

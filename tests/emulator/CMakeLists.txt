@@ -14,6 +14,6 @@ add_library(emulator OBJECT block.cpp runtime.cpp ${emulated})
 target_include_directories(emulator BEFORE PRIVATE .)
 target_link_libraries(emulator PUBLIC tamis::tamis fmt::fmt)
 tamis_own_target(emulator)
-target_compile_options(emulator PRIVATE -O1 -UTAMIS_HAS_CUDA -DTAMIS_HAS_CUDA=1
+target_compile_options(emulator PRIVATE -UTAMIS_HAS_CUDA -DTAMIS_HAS_CUDA=1
   -fno-strict-aliasing -Wno-unknown-pragmas
   $<IF:$<CXX_COMPILER_ID:GNU>,-Wno-maybe-uninitialized,-Wno-pass-failed>)

@@ -5,5 +5,3 @@ set(sources converters_test.cpp generators_test.cpp matrix_market_test.cpp npz_t
 tamis_add_tests(formats SOURCES ${sources}
   LIBRARIES LibArchive::LibArchive OpenMP::OpenMP_CXX fmt::fmt)
 target_compile_definitions(test_formats PRIVATE TAMIS_DATA_DIR="${PROJECT_SOURCE_DIR}/data")
-# The work is the library's, so optimising these would only slow the build.
-set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O0)

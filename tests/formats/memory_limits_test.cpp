@@ -1,4 +1,4 @@
-#include "formats/memory_limits.hpp"
+#include "src/runtime/memory_limits.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,7 +1,6 @@
 # The same tests run twice: on the GPU, and with the plan's kernels emulated on the CPU.
 add_library(plan_tests OBJECT contract_test.cpp layout_test.cpp options_test.cpp)
 target_link_libraries(plan_tests PRIVATE tamis::tamis GTest::gmock)
-target_compile_options(plan_tests PRIVATE -O1)
 tamis_own_target(plan_tests)
 
 tamis_add_tests(plan SOURCES partition_test.cpp LIBRARIES plan_tests)

@@ -1,13 +1,11 @@
 # The same tests run on the CPU, on the GPU, and with the GPU's kernels emulated.
 add_library(solver_tests OBJECT honesty_test.cpp rig.cpp solver_test.cpp vector_ops_test.cpp)
 target_link_libraries(solver_tests PRIVATE tamis::tamis GTest::gmock)
-target_compile_options(solver_tests PRIVATE -O0)
 tamis_own_target(solver_tests)
 
 tamis_add_tests(solvers
   SOURCES api_test.cpp eigen_test.cpp stopping_test_test.cpp ../conformance/heap_count.cpp
   LIBRARIES solver_tests tamis::eigen)
-target_compile_options(test_solvers PRIVATE -O0)
 if(TAMIS_HAS_CUDA)
   target_sources(test_solvers PRIVATE other_threads_test.cpp)
 endif()

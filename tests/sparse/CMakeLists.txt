@@ -1,7 +1,6 @@
 # The same tests run on the CPU, on the GPU, and with the GPU emulated.
 add_library(sparse_tests OBJECT operations_test.cpp)
 target_link_libraries(sparse_tests PUBLIC tamis::tamis GTest::gmock)
-target_compile_options(sparse_tests PRIVATE -O0)
 tamis_own_target(sparse_tests)
 
 tamis_add_tests(sparse SOURCES cpu_test.cpp ../conformance/heap_count.cpp LIBRARIES sparse_tests)

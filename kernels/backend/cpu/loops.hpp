@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <numeric>
 
-#include "kernels/backend/host_device.hpp"
+#include "src/runtime/host_device.hpp"
 #include "src/runtime/threads.hpp"
 
 namespace tamis::detail {

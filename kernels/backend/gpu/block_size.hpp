@@ -1,7 +1,7 @@
 // The shape of the launches that the utilities and the classic kernels make.
 #pragma once
 
-#include "kernels/backend/host_device.hpp"
+#include "src/runtime/host_device.hpp"
 
 namespace tamis::detail {
 

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "kernels/backend/gpu/launch.cuh"
-#include "kernels/backend/host_device.hpp"
+#include "src/runtime/host_device.hpp"
 #include "tamis/buffer.hpp"
 #include "tamis/device.hpp"
 

@@ -1,4 +1,3 @@
+file(GLOB layouts CONFIGURE_DEPENDS */*.cu)
+tamis_add_kernels(plan ${layouts} dot.cu inspect.cu strips.cu values.cu)
 tamis_add_with_cuda(region.cu)
-tamis_add_kernels(plan several_vectors.cu dot.cu
-  bands_build.cu panels_build.cu panels_cut.cu slices_build.cu slices_cut.cu
-  inspect.cu strips.cu values.cu)

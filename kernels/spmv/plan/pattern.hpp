@@ -21,4 +21,14 @@ struct Machine {
   std::size_t shared_bytes = 0;
 };
 
+/// What a layout may know of the values, whatever their type.
+struct ValueBits {
+  const u32* words = nullptr;
+  u32 words_each = 0;
+  u32 code_bytes = 0;
+  bool fixed = true;  ///< values that may change are never constant
+};
+
+struct Arranger;
+
 }  // namespace tamis::detail

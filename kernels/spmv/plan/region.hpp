@@ -5,13 +5,16 @@
 #include <variant>
 
 #include "kernels/backend/scalar.hpp"
-#include "kernels/spmv/plan/bands.hpp"
-#include "kernels/spmv/plan/panels.hpp"
-#include "kernels/spmv/plan/slices.hpp"
+#include "kernels/spmv/plan/bands/layout.hpp"
+#include "kernels/spmv/plan/panels/layout.hpp"
+#include "kernels/spmv/plan/slices/layout.hpp"
+#include "kernels/spmv/plan/staged_slices/layout.hpp"
 #include "kernels/spmv/plan/strips.hpp"
 #include "kernels/spmv/plan/values.hpp"
 
 namespace tamis::detail {
+
+using AnyLayout = std::variant<BandLayout, SliceLayout, StagedSliceLayout, PanelLayout>;
 
 /// The part of a region that doesn't depend on the value type.
 struct Arrangement {
@@ -20,7 +23,7 @@ struct Arrangement {
   u32 cols = 0;
   u32 entries = 0;
   Strips strips;
-  std::variant<BandLayout, SliceLayout, StagedSliceLayout, PanelLayout> layout;
+  AnyLayout layout;
 
   std::size_t strip_sums() const { return strips.count > 1 ? std::size_t{strips.count} * rows : 0; }
   std::size_t pieces() const {

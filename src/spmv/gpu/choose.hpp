@@ -4,8 +4,8 @@
 
 #include <vector>
 
+#include "kernels/spmv/plan/arranger.hpp"
 #include "kernels/spmv/plan/inspect.hpp"
-#include "kernels/spmv/plan/region.hpp"
 #include "src/spmv/gpu/partition.hpp"
 
 namespace tamis::detail {
@@ -20,11 +20,6 @@ struct RegionBounds {
 template <class I>
 std::vector<RegionBounds> choose_regions(const CallerPattern<I>& matrix, int vectors,
                                          Machine machine);
-
-struct Arranged {
-  Arrangement arrangement;
-  DeviceBuffer<u32> sources;  ///< the entry that belongs at each value position
-};
 
 /// One layout, or two over the same rows where bands take some and slices the rest.
 std::vector<Arranged> arrange(Pattern pattern, ValueBits values, RegionBounds bounds, int vectors,

@@ -7,7 +7,7 @@
 
 #include "kernels/backend/algorithms.hpp"
 #include "kernels/spmv/plan/dot.hpp"
-#include "kernels/spmv/plan/several_vectors.hpp"
+#include "kernels/spmv/plan/slices/several_vectors.hpp"
 #include "kernels/vector/scale.hpp"
 #include "src/runtime/arguments.hpp"
 #include "src/runtime/cuda.hpp"

@@ -1,0 +1,38 @@
+// Results as JSON: the records of a run file, and the lines in which a result leaves a child.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tamis/bench.hpp"
+
+namespace tamis::bench {
+
+/// The records of the measurements from `first` on. Only the first of them has the structure.
+std::string format_records(const Result& result, std::size_t first);
+
+/// A result with one measurement. Throws ArgumentError, which says what is wrong with the line.
+Result parse_record(std::string_view line);
+
+/// Whether the text is sound JSON as far as it goes, but ends too soon.
+bool is_unfinished_json(std::string_view text);
+
+/// JSON must be UTF-8, so a record has U+FFFD for any other bytes of a file's name.
+std::string as_recorded(const std::string& text);
+
+struct Field {
+  std::string name;
+  std::string value;  ///< Empty for null
+  bool is_text;
+};
+
+/// A record without the structure, flattened. Every record has the same names.
+std::vector<Field> fields_of(const Measurement& measurement, const Result& result);
+
+/// A whole result. Ends with a newline, and has no other.
+std::string serialize(const Result& result);
+
+Result deserialize(std::string_view line);
+
+}  // namespace tamis::bench

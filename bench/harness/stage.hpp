@@ -1,0 +1,43 @@
+// A stage holds the matrix, x and y on one side, and one kernel at a time. It hides their types, so
+// that the method is written, and compiled, once.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "bench/harness/reference.hpp"
+#include "bench/harness/timing/timer.hpp"
+#include "tamis/bench.hpp"
+
+namespace tamis::bench {
+
+class Stage {
+ public:
+  virtual ~Stage() = default;
+
+  /// Makes the kernel at this place in the list, and waits until it is ready.
+  virtual void make(std::size_t kernel) = 0;
+  virtual void drop() = 0;
+  virtual std::size_t bytes() const = 0;
+  virtual std::size_t idle_bytes() const = 0;
+
+  virtual void poison() = 0;
+  virtual void multiply() = 0;
+  virtual Check check() = 0;
+
+  virtual Timer& timer() = 0;
+};
+
+template <Scalar T, Index I>
+struct Workload {
+  CsrView<T, I> matrix;
+  const std::vector<KernelEntry<T, I>>& kernels;
+  Reference<T> reference{matrix};
+
+  /// The stage refers to this workload. One on the GPU notes its transfer times in `facts`.
+  std::unique_ptr<Stage> stage_on_cpu(Cpu cpu) const;
+  std::unique_ptr<Stage> stage_on_gpu(Matrix& facts) const;
+};
+
+}  // namespace tamis::bench

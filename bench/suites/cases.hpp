@@ -1,0 +1,24 @@
+// The matrices to work on: where each comes from, and how it is loaded.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "bench/suites/folder.hpp"
+#include "src/dynamic/open_matrix.hpp"
+
+namespace tamis::bench {
+
+using Case = dynamic::MatrixSource;
+
+/// A case for each generator spec or file, where a folder means the matrices in and under it, in
+/// order of name. A matrix that is named twice comes once. Throws ArgumentError for a bad spec, and
+/// IoError for a path that doesn't exist and a folder with no matrix.
+std::vector<Case> make_cases(std::span<const std::string> arguments, GeneratedValues default_values,
+                             PassedOver* passed_over = nullptr);
+
+/// "quick" or "large". Throws ArgumentError for any other name.
+std::vector<Case> suite_cases(const std::string& suite, GeneratedValues values);
+
+}  // namespace tamis::bench

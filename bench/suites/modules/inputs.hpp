@@ -1,0 +1,25 @@
+// What the workloads are made of.
+#pragma once
+
+#include "bench/suites/modules/comparison.hpp"
+
+namespace tamis::modules {
+
+inline constexpr std::size_t mebibyte = 1 << 20;
+
+Bytes random_bytes(std::size_t size);
+
+/// Whether $TAMIS_SHARED_DIR/samples exists. The next two read it, and their comparisons are left
+/// out without it.
+bool have_samples();
+
+/// camera.png, side by side.
+Bytes tiled_photograph(std::size_t width, std::size_t height);
+
+/// Three English texts of the Canterbury corpus, joined and repeated.
+Bytes english_text(std::size_t size);
+
+/// The offsets, columns and values of a generated FEM matrix, cut or repeated to size.
+Bytes csr_arrays(std::size_t size);
+
+}  // namespace tamis::modules

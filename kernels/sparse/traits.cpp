@@ -1,0 +1,73 @@
+#include "kernels/sparse/traits.hpp"
+
+#include <cstring>
+
+#include "kernels/backend/arithmetic.hpp"
+#include "kernels/sparse/diagonal.hpp"
+#include "kernels/sparse/entries.hpp"
+#include "src/runtime/hash.hpp"
+#include "src/runtime/instantiate.hpp"
+
+namespace tamis::detail {
+namespace {
+
+/// Takes 24 bits of the value, so that a matrix which is Hermitian up to rounding counts as such.
+TAMIS_HOST_DEVICE u64 hash_in(u64 seed, double value) {
+  u64 bits = 0;
+  if (value != 0) std::memcpy(&bits, &value, sizeof bits);
+  return hash(seed + ((bits + (1U << 28)) >> 29));
+}
+template <class Real>
+TAMIS_HOST_DEVICE u64 hash_in(u64 seed, Complex<Real> value) {
+  return hash_in(hash_in(seed, value.re), value.im);
+}
+
+template <class V>
+TAMIS_HOST_DEVICE u64 asymmetry_of(u64 row, u64 column, V value) {
+  if (value == V{}) return 0;
+  if (row == column) return hash_in(row, value) - hash_in(row, conjugate(value));
+  if (row < column) return hash_in(hash(hash(row) + column), value);
+  return 0 - hash_in(hash(hash(column) + row), conjugate(value));
+}
+
+}  // namespace
+
+template <class U, class V, class Where>
+MatrixTraits traits_of(CsrPattern<U> pattern, const V* values, U first_row, Where where) {
+  constexpr U run = is_gpu<Where> ? 4 : 256;
+  const u64 asymmetry = transform_reduce(
+      ceil_div(pattern.entries, run), where, u64{0}, Sum{}, [=] TAMIS_LAMBDA(U index) {
+        u64 sum = 0;
+        const auto add = [&](U entry, U row) {
+          sum += asymmetry_of(first_row + row, pattern.columns[entry], values[entry]);
+        };
+        VisitRun<U, decltype(add)>{pattern, run, add}(index);
+        return sum;
+      });
+
+  auto entries = find_diagonal(pattern, first_row, where);
+  Array<V, Where> sums(entries.size(), where);
+  V* diagonal = sums.data();
+  entries.template apply<V>({values}, diagonal, where);
+  MatrixTraits traits = transform_reduce(
+      sums.size(), where, MatrixTraits{0, 0, MatrixTraits::no_row}, Sum{},
+      [=] TAMIS_LAMBDA(std::size_t row) {
+        return MatrixTraits{0, real_part(diagonal[row]) > 0 ? 0U : 1U,
+                            diagonal[row] == V{} ? first_row + row : u64{MatrixTraits::no_row}};
+      });
+  traits.asymmetry = asymmetry;
+  return traits;
+}
+
+template <Scalar T, Index I, class Where>
+MatrixTraits traits_of(CsrView<T, I, Where> rows, std::int64_t first_row, Where where) {
+  return traits_of(pattern_of(rows), device_pointer(rows.values.data()),
+                   static_cast<Unsigned<I>>(first_row), where);
+}
+
+#define TAMIS_INSTANTIATE(T, I) \
+  template MatrixTraits traits_of(CsrView<T, I, Side>, std::int64_t, Side);
+TAMIS_FOR_EACH_SCALAR_AND_INDEX(TAMIS_INSTANTIATE)
+#undef TAMIS_INSTANTIATE
+
+}  // namespace tamis::detail

@@ -1,0 +1,34 @@
+// The facts about a square matrix that decide which solver suits it.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "src/runtime/host_device.hpp"
+#include "tamis/csr.hpp"
+
+namespace tamis::detail {
+
+/// Those of some rows. `+` gives those of both sets of rows.
+struct MatrixTraits {
+  static constexpr u64 no_row = std::numeric_limits<std::int64_t>::max();
+
+  u64 asymmetry;  ///< a sum of hashes, in which each entry cancels its mirror image
+  u64 nonpositive_diagonals;
+  u64 first_zero_on_diagonal;
+
+  bool is_hermitian() const { return asymmetry == 0; }
+  bool has_zero_on_diagonal() const { return first_zero_on_diagonal != no_row; }
+
+  friend TAMIS_HOST_DEVICE MatrixTraits operator+(MatrixTraits a, MatrixTraits b) {
+    return {a.asymmetry + b.asymmetry, a.nonpositive_diagonals + b.nonpositive_diagonals,
+            a.first_zero_on_diagonal < b.first_zero_on_diagonal ? a.first_zero_on_diagonal
+                                                                : b.first_zero_on_diagonal};
+  }
+};
+
+/// For the rows of a checked, square matrix from `first_row` on. Allocates and synchronises.
+template <Scalar T, Index I, class Where>
+MatrixTraits traits_of(CsrView<T, I, Where> rows, std::int64_t first_row, Where where);
+
+}  // namespace tamis::detail

@@ -1,0 +1,64 @@
+// Bands: the layout for rows whose entries lie on a few shared diagonals.
+//
+// A band is one warp's work: 128 consecutive rows, four to a lane, and up to 32 diagonals. It
+// stores no column for an entry, only a bit for each row and diagonal that says whether there is
+// one.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "kernels/spmv/plan/description.hpp"
+#include "kernels/spmv/plan/split_rows.hpp"
+#include "tamis/buffer.hpp"
+
+namespace tamis::detail {
+
+/// A band's words are the column at which each diagonal meets its first row, modulo 2^32, and then
+/// a mask word for each lane and eight diagonals: bit `8 * j + d` is for row `32 * j + lane`.
+/// Its values go diagonal by diagonal, with padding where a bit is clear.
+struct alignas(16) Band {
+  static constexpr int rows_a_lane = 4;
+  static constexpr u32 rows = rows_a_lane * warp_size;
+  static constexpr u32 diagonals_a_mask = 8;
+
+  u32 first_row;
+  u32 first_value;
+  u32 first_word;
+  u16 diagonals;
+  u16 constant;  ///< each diagonal has one value, stored once
+
+  TAMIS_HOST_DEVICE u32 words() const {
+    return diagonals + ceil_div(u32{diagonals}, diagonals_a_mask) * warp_size;
+  }
+  TAMIS_HOST_DEVICE u32 values() const { return constant ? diagonals : diagonals * rows; }
+};
+
+struct BandLayout {
+  DeviceBuffer<Band> bands;
+  DeviceBuffer<u32> words;
+  u32 constant_bands = 0;
+  static constexpr DeviceSpan<const Piece> pieces{};  ///< no row is ever split
+
+  u32 count() const { return static_cast<u32>(bands.size()); }
+  u32 warps() const { return count(); }
+  std::size_t bytes() const { return bands.size_bytes() + words.size_bytes(); }
+};
+
+struct BuiltBands {
+  BandLayout layout;
+  DeviceBuffer<u32> sources;  ///< the entry that belongs at each value position
+  DeviceBuffer<u8> taken;     ///< for each 128 rows, whether they are a band
+  u32 entries = 0;
+};
+
+/// Makes a band of every 128 rows that are smaller as one than as slices. Gives nothing if there
+/// would be fewer than `least_bands`.
+std::optional<BuiltBands> build_bands(Pattern pattern, ValueBits values, u32 least_bands, Gpu gpu);
+
+/// Takes the rows that suit bands, and leaves the rest to slices. False if too few do.
+bool try_bands(Arranger& rows);
+
+Description describe(const BandLayout& layout);
+
+}  // namespace tamis::detail

@@ -1,0 +1,141 @@
+#include "kernels/spmv/plan/slices/cut.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "kernels/backend/loops.hpp"
+#include "kernels/spmv/plan/bands/layout.hpp"
+
+namespace tamis::detail {
+namespace {
+
+// Packing rows into slices is serial, so each thread packs one chunk of rows.
+struct Cutter {
+  static constexpr u32 chunk_rows = 4 * Band::rows;
+
+  Pattern pattern;
+  const u8* taken;
+  u32 strip_rows;
+  u32 lane_entries;   // the most that a lane should take
+  u32 piece_entries;  // a longer row is split
+
+  TAMIS_HOST_DEVICE u32 chunks_per_strip() const { return ceil_div(strip_rows, chunk_rows); }
+
+  // Calls `on_rows(cut)` for each slice of whole rows, and `on_split(row, pieces)` for the others.
+  template <class OnRows, class OnSplit>
+  __device__ void walk(u32 chunk, OnRows on_rows, OnSplit on_split) const {
+    const u32 strip_begin = chunk / chunks_per_strip() * strip_rows;
+    const u32 begin = strip_begin + chunk % chunks_per_strip() * chunk_rows;
+    const u32 end = std::min(begin + chunk_rows, strip_begin + strip_rows);
+    // A row much longer than its neighbours takes more lanes, so as not to keep them waiting.
+    const u32 mean = (pattern.offsets[end] - pattern.offsets[begin]) / (end - begin);
+    const u32 per_lane = std::min(lane_entries, mean + mean / 2 + 4);
+
+    Cut cut{begin, 0, 0, none};
+    for (u32 row = begin; row < end; ++row) {
+      if (taken != nullptr && taken[row / Band::rows] != 0) {
+        if (cut.lanes > 0) on_rows(cut);
+        row += Band::rows - 1;
+        cut = {row + 1, 0, 0, none};
+        continue;
+      }
+      const u32 length = pattern.length(row);
+      const bool split = length > piece_entries;
+      const u32 lanes = length <= per_lane ? 1 : std::min(ceil_div(length, per_lane), 32U);
+      if (split || cut.lanes + lanes > warp_size) {
+        if (cut.lanes > 0) on_rows(cut);
+        cut = {split ? row + 1 : row, 0, 0, none};
+      }
+      if (split) {
+        on_split(row, ceil_div(length, piece_entries));
+      } else {
+        cut.row_starts |= 1U << cut.lanes;
+        cut.lanes += lanes;
+      }
+    }
+    if (cut.lanes > 0) on_rows(cut);
+  }
+};
+
+// A small matrix is all latency, so it is spread as thinly as the device allows.
+u32 entries_per_lane(u32 entries, Machine machine) {
+  const u32 lanes_to_fill = machine.multiprocessors * 4096;
+  return std::clamp<u32>(entries / lanes_to_fill, 8, 32);
+}
+
+// A split row's pieces run beside the slices that read the same part of x, which is then in cache.
+void order_by_column(Cuts& result, Pattern pattern, Gpu gpu) {
+  const Cut* cuts = result.cuts.data();
+  const Piece* pieces = result.pieces.data();
+  const auto count = static_cast<u32>(result.cuts.size());
+  auto columns = tabulate<u64>(count, gpu, [=] __device__(u32 i) -> u64 {
+    const Cut cut = cuts[i];
+    if (cut.piece == none) return u64{cut.first_row} * pattern.cols / pattern.rows;
+    return pattern.columns[piece_begin(pattern, pieces[cut.piece], cut.piece)];
+  });
+  const auto origins = sort_keys(columns, 0, static_cast<int>(std::bit_width(pattern.cols)), gpu);
+  result.cuts = tabulate<Cut>(
+      count, gpu, [=, origin = origins.data()] __device__(u32 i) { return cuts[origin[i]]; });
+}
+
+}  // namespace
+
+Cuts cut_into_slices(Pattern pattern, u32 strips, TakenRows taken, Machine machine, Gpu gpu) {
+  const u32 lane_entries = entries_per_lane(pattern.entries - taken.entries, machine);
+  const Cutter cutter{pattern, taken.groups, pattern.rows / strips, lane_entries,
+                      warp_size * lane_entries};
+  const u32 chunks = strips * cutter.chunks_per_strip();
+
+  DeviceBuffer<u32> cut_offsets(chunks + 1, gpu);
+  DeviceBuffer<u32> piece_offsets(chunks + 1, gpu);
+  u32* chunk_cuts = cut_offsets.data();
+  u32* chunk_pieces = piece_offsets.data();
+  for_each(chunks, gpu, [=] __device__(u32 chunk) {
+    u32 whole = 0;
+    u32 pieces = 0;
+    cutter.walk(chunk, [&](Cut) { ++whole; }, [&](u32, u32 count) { pieces += count; });
+    chunk_cuts[chunk] = whole + pieces;
+    chunk_pieces[chunk] = pieces;
+  });
+
+  Cuts result;
+  result.cuts = DeviceBuffer<Cut>(counts_to_offsets(cut_offsets, gpu), gpu);
+  result.pieces = DeviceBuffer<Piece>(counts_to_offsets(piece_offsets, gpu), gpu);
+  result.strip_cuts = tabulate<u32>(strips + 1, gpu, [=] __device__(u32 strip) {
+    return chunk_cuts[u64{strip} * cutter.chunks_per_strip()];
+  });
+  Cut* cuts = result.cuts.data();
+  Piece* pieces = result.pieces.data();
+  auto first_cuts = filled(result.pieces.size(), none, gpu);
+  u32* first_cut = first_cuts.data();
+  for_each(chunks, gpu, [=] __device__(u32 chunk) {
+    u32 next_cut = chunk_cuts[chunk];
+    u32 next_piece = chunk_pieces[chunk];
+    const auto add_pieces = [&](u32 row, u32 count) {
+      pieces[next_piece] = {row, next_piece, count};
+      first_cut[next_piece] = next_cut;
+      next_piece += count;
+      next_cut += count;
+    };
+    cutter.walk(chunk, [&](Cut cut) { cuts[next_cut++] = cut; }, add_pieces);
+  });
+  // Each row's first piece is in place, and the others copy it.
+  const auto piece_count = static_cast<u32>(result.pieces.size());
+  const auto is_first = [=] __device__(u32 i) { return first_cut[i] != none; };
+  const auto firsts =
+      piece_count > 0 ? select_indices(piece_count, gpu, is_first) : DeviceBuffer<u32>{};
+  for_each(piece_count, gpu, [=, first = firsts.span()] __device__(u32 i) {
+    const auto is_past = [&](std::size_t k) { return first.data()[k] > i; };
+    const Piece piece =
+        pieces[first.data()[first_where(std::size_t{0}, first.size(), is_past) - 1]];
+    if (i != piece.first) pieces[i] = piece;
+    cuts[first_cut[piece.first] + i - piece.first] = {piece.row, 1, warp_size, i};
+  });
+
+  // That order scatters a row's pieces in time, so it pays only where they are much of the matrix.
+  const bool many_pieces = result.pieces.size() * cutter.piece_entries > pattern.entries / 4;
+  if (strips == 1 && many_pieces) order_by_column(result, pattern, gpu);
+  return result;
+}
+
+}  // namespace tamis::detail

@@ -1,0 +1,236 @@
+// The product of slices.
+//
+// Threads: a warp a slice, a lane a row or a share of one. Each batch of steps issues all its loads
+// from the matrix, then all its gathers from x, then its arithmetic, so that a lane waits twice a
+// batch and not twice an entry.
+// Bytes: a value's code and 2 or 4 an entry (less where rows share columns), 1.5 a lane, x and y.
+// Weak: rows of a few entries, where a warp ends before its header's latency is repaid; and columns
+// with no locality, where each gather costs a sector of L2.
+#pragma once
+
+#include <algorithm>
+
+#include "kernels/spmv/plan/call.cuh"
+#include "kernels/spmv/plan/lanes.cuh"
+#include "kernels/spmv/plan/slices/layout.hpp"
+#include "kernels/spmv/plan/split_rows.cuh"
+#include "kernels/spmv/plan/values.cuh"
+
+namespace tamis::detail {
+
+/// A slice's header, with this lane's byte.
+struct SliceHead {
+  Slice slice;
+  Lane lane;
+};
+
+/// A lane's place in an array that holds, step after step, an element for each lane taking part.
+/// A lane that sits a step out points at the next one's element, or at the spare that ends the
+/// array.
+template <class Pointer>
+struct Cursor {
+  Pointer element;
+  u32 below;  ///< the lanes that come before this one in a step
+  u32 last_takers = 0;
+
+  /// Passes what is left of the last step, and the lanes below in this one.
+  __device__ Pointer advance(u32 takers) {
+    element = element + static_cast<u32>(__popc((last_takers & ~below) | (takers & below)));
+    last_takers = takers;
+    return element;
+  }
+};
+
+/// A lane's walk through a slice. With 16-bit codes, lane k keeps page k. With `Sharing`, a lane
+/// may follow the codes of its counterpart on an earlier row.
+template <int Batch, class Code, bool Sharing, class Values, class V = Values::Value>
+struct LaneWalk {
+  static constexpr bool paged = sizeof(Code) == sizeof(u16);
+  Values values;
+  Cursor<decltype(Values::codes)> value_cursor;
+  Cursor<const Code*> column_cursor;
+  int entries_left;
+  u32 owners = all_lanes;
+  u32 kept_page = 0;
+  u32 codes[Batch];  ///< of the next batch
+
+  __device__ LaneWalk(SliceHead head, const u32* words, Values all_values)
+      : values(all_values),
+        value_cursor{values.codes + head.slice.first_value, lanes_below(lane_id())},
+        column_cursor{reinterpret_cast<const Code*>(words + head.slice.pages()),
+                      lanes_below(lane_id())},
+        entries_left(static_cast<int>(head.lane.length())) {
+    const int lane = lane_id();
+    if (paged && lane < static_cast<int>(head.slice.pages())) kept_page = load_once(words + lane);
+    if constexpr (Sharing) {
+      const u32 starts = lanes_where(head.lane.starts_row());
+      owners = lanes_where(head.lane.owns_columns());
+      const int owner = lane + run_begin(starts & owners, lane) - run_begin(starts, lane);
+      column_cursor.below = lanes_below(owner);
+    }
+  }
+
+  __device__ u32 column(u32 code) const {
+    // A shuffle looks only at the low five bits of its lane.
+    return paged ? from_lane(kept_page, static_cast<int>(code)) + code / max_pages : code;
+  }
+
+  template <int Steps>
+  struct Operands {
+    Values::Code value_codes[Steps];
+    V gathered[Steps];
+  };
+
+  __device__ void load_codes(int steps_ahead) {
+#pragma unroll
+    for (int i = 0; i < Batch; ++i) {
+      const u32 takers = lanes_where(steps_ahead + i < entries_left);
+      codes[i] = load_once(column_cursor.advance(takers & owners));
+    }
+  }
+
+  /// No load has a condition, which keeps them back to back: an idle lane loads what a neighbour
+  /// does, and drops the product.
+  template <int Steps>
+  __device__ Operands<Steps> load(const V* x) {
+    Operands<Steps> operands;
+#pragma unroll
+    for (int i = 0; i < Steps; ++i) {
+      operands.value_codes[i] = values.load(value_cursor.advance(lanes_where(i < entries_left)));
+    }
+    issue_loads();
+#pragma unroll
+    for (int i = 0; i < Steps; ++i) operands.gathered[i] = x[column(codes[i])];
+    if constexpr (Steps == Batch) load_codes(Batch);
+    return operands;
+  }
+
+  template <int Steps>
+  __device__ void add(const Operands<Steps>& operands, V& sum) {
+#pragma unroll
+    for (int i = 0; i < Steps; ++i) {
+      const V value = values.decode(operands.value_codes[i]);
+      if (i < entries_left) sum += value * operands.gathered[i];
+    }
+    entries_left -= Steps;
+  }
+
+  /// The last batch is cut to size, to the nearest quarter.
+  __device__ V sum(int steps, const V* x) {
+    constexpr int three_quarters = Batch * 3 / 4;
+    V total{};
+    if (steps == 0) return total;
+    load_codes(0);
+    if (steps > three_quarters) {
+      // The loop turns between a batch's loads and its sums, so the compiler can't interleave them.
+      auto operands = load<Batch>(x);
+#pragma unroll 1
+      while ((steps -= Batch) > three_quarters) {
+        add(operands, total);
+        operands = load<Batch>(x);
+      }
+      add(operands, total);
+    }
+    if (steps > Batch / 2) {
+      add(load<three_quarters>(x), total);
+    } else if (steps > 0) {
+      add(load<Batch / 2>(x), total);
+    }
+    return total;
+  }
+};
+
+template <int Batch, class Values, class V = Values::Value>
+struct SliceReader {
+  const Slice* slices;
+  const u8* lanes;
+  const u32* indices;
+  Values values;
+
+  __device__ SliceHead head(u32 index) const {
+    return {slices[index], {load_once(lanes + u64{index} * warp_size + lane_id())}};
+  }
+
+  template <class Code>
+  __device__ V walk(SliceHead head, const V* x) const {
+    const u32* words = indices + head.slice.first_word;
+    const int steps = head.slice.steps();
+    return head.slice.shares_columns()
+               ? LaneWalk<Batch, Code, true, Values>(head, words, values).sum(steps, x)
+               : LaneWalk<Batch, Code, false, Values>(head, words, values).sum(steps, x);
+  }
+
+  __device__ V sum_lane(SliceHead head, const V* x) const {
+    return head.slice.pages() > 0 ? walk<u16>(head, x) : walk<u32>(head, x);
+  }
+};
+
+template <int Batch, class Values>
+SliceReader<Batch, Values> read_slices(const SliceLayout& layout, Values values) {
+  return {layout.slices.data(), layout.lanes.data(), layout.indices.data(), values};
+}
+
+/// Joins the sums of the lanes that share a row, and stores the rows of slice `index`.
+template <class V>
+__device__ void write_slice(u32 index, SliceHead head, V sum, SplitRows<V> split,
+                            RowWriter<V> writer) {
+  const int lane = lane_id();
+  int row = lane;
+  if (head.slice.widest_row() > 1) {
+    const u32 starts = lanes_where(head.lane.starts_row());
+    const int lanes_left = run_end(starts, lane) - lane;
+    for (int distance = 1; distance < static_cast<int>(head.slice.widest_row()); distance *= 2) {
+      const V above = from_lane_above(sum, distance);
+      if (distance < lanes_left) sum += above;
+    }
+    if (head.slice.is_piece()) return hand_in_piece(split, head.slice.target, sum, writer);
+    row = __popc(starts & lanes_below(lane));
+  }
+  const V term = head.lane.starts_row() ? writer.store(head.slice.target + row, sum) : V{};
+  writer.finish_warp(index, term);
+}
+
+template <class V>
+inline constexpr int long_batch = sizeof(V) > sizeof(double) ? 4 : 8;
+template <class V>
+inline constexpr int short_batch = std::is_floating_point_v<V> ? 4 : long_batch<V>;
+
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ / 100 == 10
+inline constexpr int resident_threads = 2048;
+#elif __CUDA_ARCH__ > 800
+inline constexpr int resident_threads = 1536;
+#else
+inline constexpr int resident_threads = 1024;
+#endif
+
+/// As many blocks as leave a batch its registers. Floats need fewer, unless they are looked up.
+template <int Batch, class Values, class V = Values::Value>
+constexpr int slice_blocks() {
+  const bool light = std::is_same_v<V, float> && !std::is_same_v<Values, DictionaryValues<V>>;
+  const int threads = Batch == long_batch<V> ? (light ? 1280 : 1024) : (light ? 2048 : 1536);
+  return std::min(threads, int{resident_threads}) / warp_block_threads;
+}
+
+template <int Batch, class Values, class V = Values::Value>
+__global__ void __launch_bounds__(warp_block_threads, slice_blocks<Batch, Values>())
+    slices_kernel(SliceReader<Batch, Values> reader, u32 count, const V* x, SplitRows<V> split,
+                  RowWriter<V> writer) {
+  const u32 index = warp_in_grid();
+  if (index >= count) return;
+  const SliceHead head = reader.head(index);
+  await_previous_kernel();
+  write_slice(index, head, reader.sum_lane(head, x), split, writer);
+}
+
+template <class Values, class V>
+void with_kernel(const SliceLayout& layout, const RegionCall<Values, V>& call, auto use) {
+  const auto in_batches = [&]<int Batch>() {
+    use(slices_kernel<Batch, Values>, a_warp_each(layout.count()),
+        read_slices<Batch>(layout, call.values), layout.count(), call.x, call.split(layout.pieces),
+        call.writer);
+  };
+  if (layout.long_batches) return in_batches.template operator()<long_batch<V>>();
+  in_batches.template operator()<short_batch<V>>();
+}
+
+}  // namespace tamis::detail

@@ -1,0 +1,97 @@
+#include "src/cli/solve_problem.hpp"
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <chrono>
+#include <csignal>
+
+#include "formats/read/vectors.hpp"
+#include "src/cli/console.hpp"
+#include "src/runtime/arguments.hpp"
+#include "src/runtime/text.hpp"
+
+namespace tamis::cli {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+std::atomic<bool> interrupted;
+
+/// The first Ctrl-C sets `interrupted`, and a second ends the process as usual.
+void catch_one_interrupt() {
+  struct sigaction action{};
+  sigaction(SIGINT, nullptr, &action);
+  if (action.sa_handler == SIG_IGN) return;  // A shell's background job isn't meant.
+  action.sa_handler = [](int) { interrupted = true; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  sigaction(SIGINT, &action, nullptr);
+}
+
+GivenVectors::Vectors fitted(std::optional<AnyMultiVector<double>> read, const std::string& name,
+                             std::int64_t rows) {
+  if (!read) return std::nullopt;
+  auto vectors = vectors_as<std::complex<double>>(std::move(*read));
+  if (vectors.length != rows) {
+    throw ArgumentError(fmt::format("{} has {}, but the matrix has {}", name,
+                                    text::counted(vectors.length, "element", "elements"),
+                                    text::counted(rows, "row", "rows")));
+  }
+  if (vectors.vectors == 0) throw ArgumentError(name + " has no columns");
+  return vectors;
+}
+
+}  // namespace
+
+bool GivenVectors::is_complex() const {
+  const auto has_imaginary_part = [](const Vectors& vectors) {
+    return vectors &&
+           std::ranges::any_of(vectors->elements, [](auto value) { return value.imag() != 0; });
+  };
+  return has_imaginary_part(b) || has_imaginary_part(first_guess);
+}
+
+GivenVectors read_given_vectors(const OptionalFile& rhs, const OptionalFile& first_guess,
+                                const dynamic::OpenMatrix& matrix) {
+  const std::int64_t rows = matrix.rows();
+  detail::require_square(rows, matrix.cols());
+  GivenVectors given;
+  given.source_of_b = rhs ? rhs->name() : "the archive's";
+  given.b = fitted(rhs ? detail::read_any_vectors<double>(*rhs, rows) : matrix.archived_rhs(),
+                   "b (" + given.source_of_b + ")", rows);
+  if (!first_guess) return given;
+  given.first_guess =
+      fitted(detail::read_any_vectors<double>(*first_guess, rows), first_guess->name(), rows);
+  const std::int64_t guesses = given.first_guess.value().vectors;
+  if (const std::int64_t columns = given.b ? given.b->vectors : 1;
+      guesses != 1 && guesses != columns) {
+    throw ArgumentError(
+        fmt::format("the first guess has {} columns, but b has {}", guesses, columns));
+  }
+  return given;
+}
+
+std::vector<AutomaticResult> solve_columns(
+    std::int64_t columns, SolveOptions options, bool speaks,
+    const std::function<AutomaticResult(std::int64_t, const SolveOptions&)>& solve) {
+  std::vector<AutomaticResult> results;
+  std::stop_source stop;
+  options.stop = stop.get_token();
+  options.on_progress = [&, shown = Clock::time_point{}](std::int64_t iterations,
+                                                         double residual) mutable {
+    if (interrupted) stop.request_stop();
+    if (!speaks || Clock::now() - shown < std::chrono::milliseconds(100)) return;
+    shown = Clock::now();
+    const std::string column = columns > 1 ? fmt::format("column {}, ", results.size() + 1) : "";
+    show_progress(fmt::format("{}iteration {}, residual {:.2e}", column, text::grouped(iterations),
+                              residual));
+  };
+  catch_one_interrupt();
+  while (std::ssize(results) < columns &&
+         (results.empty() || results.back().status != SolveStatus::cancelled)) {
+    results.push_back(solve(std::ssize(results), options));
+  }
+  return results;
+}
+
+}  // namespace tamis::cli

@@ -1,0 +1,64 @@
+#include "src/dynamic/settings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <limits>
+
+#include "src/dynamic/strategy.hpp"
+
+namespace tamis::dynamic {
+namespace {
+
+using Text = std::string_view;
+
+template <class Number>
+Number number_in(Text text, Number least, Number most = std::numeric_limits<Number>::max()) {
+  Number number{};
+  const char* last = text.data() + text.size();
+  const auto [end, error] =
+      std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), last, number);
+  if (error == std::errc{} && end == last && number >= least && number <= most) return number;
+  throw ArgumentError(fmt::format(
+      "'{}' isn't a {} from {}{}", text,
+      std::is_integral_v<Number> ? "whole number" : "finite number", least,
+      most == std::numeric_limits<Number>::max() ? " up" : fmt::format(" to {}", most)));
+}
+
+struct Setting : SettingInfo {
+  void (*set)(Settings&, Text);
+};
+
+const auto settings = std::to_array<Setting>({
+    {{"method", "NAME", "cg, bicgstab or gmres (default: those that suit the matrix, in turn)"},
+     [](Settings& to, Text name) { check({.method = to.choices.method = name}); }},
+    {{"preconditioner", "NAME",
+      "jacobi, block-jacobi, chebyshev or none (default: jacobi, then none)"},
+     [](Settings& to, Text name) { check({.preconditioner = to.choices.preconditioner = name}); }},
+    {{"tolerance", "NUMBER", "On |b - A x| / |b| (default: 1e-8)"},
+     [](Settings& to, Text text) { to.options.tolerance = number_in(text, 0.0); }},
+    {{"absolute-tolerance", "NUMBER", "On |b - A x|; meeting either tolerance is enough"},
+     [](Settings& to, Text text) { to.options.absolute_tolerance = number_in(text, 0.0); }},
+    {{"max-iterations", "N", "For all methods together (default: go on while there is progress)"},
+     [](Settings& to, Text text) { to.options.max_iterations = number_in<std::int64_t>(text, 0); }},
+    {{"restart", "N", "Iterations between restarts of GMRES (default: 30)"},
+     [](Settings& to, Text text) { to.choices.restart = number_in(text, 1, 10000); }},
+    {{"block-rows", "N", "The size of block Jacobi's blocks, up to 32 (default: 4)"},
+     [](Settings& to, Text text) { to.choices.block_rows = number_in(text, 1, max_jacobi_block); }},
+});
+
+}  // namespace
+
+void Settings::set(std::string_view name, std::string_view value) {
+  const auto found = std::ranges::find(settings, name, &Setting::name);
+  if (found == settings.end()) throw ArgumentError(fmt::format("there is no option '{}'", name));
+  found->set(*this, value);
+}
+
+void Settings::check() const { dynamic::check(choices); }
+
+std::vector<SettingInfo> setting_infos() { return {settings.begin(), settings.end()}; }
+
+}  // namespace tamis::dynamic

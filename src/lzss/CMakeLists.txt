@@ -1,1 +1,0 @@
-target_sources(tamis PRIVATE container.cpp decode.cpp encode.cpp)

@@ -1,0 +1,37 @@
+#include "src/spmv/cpu/isa.hpp"
+
+#include <type_traits>
+
+#include "kernels/backend/scalar.hpp"
+#include "src/runtime/instantiate.hpp"
+
+namespace tamis::detail::cpu {
+
+Isa best_isa() {
+#if TAMIS_HAS_X86_KERNELS
+  __builtin_cpu_init();  // in case a plan is made before main()
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2")) return Isa::portable;
+  const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+                      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+  return avx512 ? Isa::avx512 : Isa::avx2;
+#else
+  return Isa::portable;
+#endif
+}
+
+template <class V>
+PartKernel<V> part_kernel([[maybe_unused]] Isa isa) {
+#if TAMIS_HAS_X86_KERNELS
+  if constexpr (std::is_floating_point_v<V>) {
+    if (isa == Isa::avx512) return multiply_part<V, 64>;
+    if (isa == Isa::avx2) return multiply_part<V, 32>;
+  }
+#endif
+  return multiply_part<V, 16>;
+}
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): T is a type
+#define TAMIS_INSTANTIATE(T) template PartKernel<DeviceScalar<T>> part_kernel(Isa);
+TAMIS_FOR_EACH_SCALAR(TAMIS_INSTANTIATE)
+
+}  // namespace tamis::detail::cpu

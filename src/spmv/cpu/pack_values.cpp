@@ -1,0 +1,119 @@
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <type_traits>
+
+#include "src/runtime/instantiate.hpp"
+#include "src/spmv/cpu/pack.hpp"
+
+namespace tamis::detail::cpu {
+namespace {
+
+using Sources = std::span<const std::uint32_t>;
+
+/// Values are compared by their bits, which tells -0.0 from 0.0 and one NaN from another.
+std::uint64_t bits_of(double value) { return std::bit_cast<std::uint64_t>(value); }
+std::uint64_t bits_of(float value) { return std::bit_cast<std::uint32_t>(value); }
+
+/// Subnormal floats don't count, since a program may have told the processor to read them as 0.
+bool is_exact_float(double value) {
+  const double size = std::abs(value);
+  const bool in_range =
+      size >= std::numeric_limits<float>::min() && size <= std::numeric_limits<float>::max();
+  return bits_of(size) == 0 || (in_range && static_cast<float>(value) == value);
+}
+
+/// Whether each `group` slots in a row hold one value.
+template <class Real>
+bool is_constant_by(std::size_t group, const Real* values, Sources sources) {
+  for (; !sources.empty(); sources = sources.subspan(group)) {
+    const auto differs = [&, first = bits_of(values[sources[0]])](std::uint32_t source) {
+      return bits_of(values[source]) != first;
+    };
+    if (std::ranges::any_of(sources.first(group), differs)) return false;
+  }
+  return true;
+}
+
+/// Stores the value of every `stride`-th slot.
+template <class Stored, class T>
+const Stored* store_every(std::size_t stride, const T* values, Sources sources, Arena& arena) {
+  const std::size_t count = sources.size() / stride;
+  auto* stored = arena.allocate<Stored>(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    stored[i] = static_cast<Stored>(values[sources[i * stride]]);
+  }
+  return stored;
+}
+
+/// Fails if the values are too many for a byte, or for the dictionary to be small beside the codes.
+template <class Real>
+bool try_dictionary(Part& part, const Real* values, Sources sources, Arena& arena) {
+  constexpr int hash_bits = 11;
+  const std::size_t capacity = std::min<std::size_t>(256, sources.size() / 16);
+  std::array<std::int16_t, 1 << hash_bits> table;
+  table.fill(-1);
+  std::vector<Real> dictionary;
+  std::vector<std::uint8_t> codes;
+  for (const std::uint32_t source : sources) {
+    const std::uint64_t bits = bits_of(values[source]);
+    std::size_t place = (bits ^ bits >> 32) * 0x9E3779B97F4A7C15U >> (64 - hash_bits);
+    while (table[place] >= 0 && bits_of(dictionary[table[place]]) != bits) {
+      place = (place + 1) % table.size();
+    }
+    if (table[place] < 0) {
+      if (dictionary.size() == capacity) return false;
+      table[place] = static_cast<std::int16_t>(dictionary.size());
+      dictionary.push_back(values[source]);
+    }
+    codes.push_back(static_cast<std::uint8_t>(table[place]));
+  }
+  part.dictionary = arena.copy(dictionary);
+  part.values = arena.copy(codes);
+  return true;
+}
+
+}  // namespace
+
+template <Scalar T>
+void pack_values(Part& part, const T* values, Sources sources, Codings codings, Arena& arena) {
+  if (codings == Codings::plain_and_changing) {
+    part.coding = Coding::plain;
+    part.values = store_every<T>(1, values, sources, arena);
+    part.sources = {arena.copy(sources), sources.size()};
+    return;
+  }
+  if constexpr (std::is_floating_point_v<T>) {
+    if (is_constant_by(sources.size(), values, sources)) {
+      part.coding = Coding::constant;
+      part.dictionary = store_every<T>(sources.size(), values, sources, arena);
+      return;
+    }
+    if (part.layout == Layout::bands && is_constant_by(band_rows, values, sources)) {
+      part.coding = Coding::per_diagonal;
+      part.values = store_every<T>(band_rows, values, sources, arena);
+      return;
+    }
+    if (codings == Codings::all && try_dictionary(part, values, sources, arena)) {
+      part.coding = Coding::dictionary;
+      return;
+    }
+  }
+  if constexpr (std::is_same_v<T, double>) {
+    if (std::ranges::all_of(sources, [&](std::uint32_t i) { return is_exact_float(values[i]); })) {
+      part.coding = Coding::exact_floats;
+      part.values = store_every<float>(1, values, sources, arena);
+      return;
+    }
+  }
+  part.coding = Coding::plain;
+  part.values = store_every<T>(1, values, sources, arena);
+}
+
+#define TAMIS_INSTANTIATE(T) \
+  template void pack_values(Part&, std::add_pointer_t<const T>, Sources, Codings, Arena&);
+TAMIS_FOR_EACH_SCALAR(TAMIS_INSTANTIATE)
+
+}  // namespace tamis::detail::cpu

@@ -1,0 +1,76 @@
+// A whole matrix in the CPU plan's layouts: how it is built, and what is done with it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "src/spmv/cpu/arena.hpp"
+#include "src/spmv/cpu/isa.hpp"
+#include "src/spmv/cpu/layout.hpp"
+#include "src/spmv/cpu/partition.hpp"
+#include "tamis/csr.hpp"
+#include "tamis/multi_vector.hpp"
+#include "tamis/plan_report.hpp"
+
+namespace tamis::detail::cpu {
+
+struct Block : Extent {
+  std::span<const Part> parts{};
+  int piece = 0;  ///< for a piece of a row, its number among all the pieces
+  std::size_t bytes = 0;
+};
+
+struct PackedMatrix {
+  std::int64_t rows = 0;
+  std::int64_t cols = 0;
+  std::int64_t entries = 0;
+  std::vector<Block> blocks{};             ///< none if there are no entries
+  std::vector<std::int64_t> piece_rows{};  ///< the row of each piece
+  std::vector<Arena> arenas{};
+};
+
+template <Scalar T>
+T conjugate_of(T value) {
+  if constexpr (ComplexScalar<T>) value = std::conj(value);
+  return value;
+}
+
+/// Here and below, `threads` is as in `Cpu`, and T is the type that the matrix was packed from.
+Cpu team_for(const PackedMatrix& matrix, int threads);
+
+/// The matrix must be valid, with fewer than 2^31 columns. Throws std::bad_alloc.
+template <Scalar T, Index I>
+PackedMatrix pack(CsrView<T, I> matrix, int threads, bool changing_values = false);
+
+/// For a matrix packed with `changing_values`. Entry e takes `values[origins[e]]`, or `values[e]`
+/// if `origins` is null.
+template <Scalar T>
+void update_values(PackedMatrix& matrix, const T* values, const std::int64_t* origins,
+                   bool conjugate, int threads);
+
+/// The reverse.
+template <Scalar T>
+void recover_values(const PackedMatrix& matrix, T* values, const std::int64_t* origins,
+                    bool conjugate, int threads);
+
+/// y = alpha A x + beta y.
+template <Scalar T>
+void multiply(const PackedMatrix& matrix, T alpha, const T* x, T beta, T* y, Isa isa, int threads);
+
+/// y = A x; returns conj(w) . y.
+template <Scalar T>
+T multiply_dot(const PackedMatrix& matrix, const T* x, T* y, const T* w, Isa isa, int threads);
+
+/// Y = alpha A X + beta Y, with `per_pass` vectors for each reading of the matrix.
+template <Scalar T>
+void multiply_several(const PackedMatrix& matrix, T alpha, MultiVectorView<const T, Cpu> x, T beta,
+                      MultiVectorView<T, Cpu> y, int per_pass, Isa isa, int threads);
+
+template <Scalar T>
+void copy_diagonal(const PackedMatrix& matrix, std::span<T> diagonal, int threads);
+
+PlanReport describe(const PackedMatrix& matrix);
+
+}  // namespace tamis::detail::cpu

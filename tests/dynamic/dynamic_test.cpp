@@ -1,0 +1,104 @@
+// `tamis::solve`, and the matrix, plan and solver whose types are chosen at run time.
+#include <gmock/gmock.h>
+
+#include "src/dynamic/plan.hpp"
+#include "src/dynamic/settings.hpp"
+#include "src/dynamic/solver.hpp"
+#include "tests/support/gpu.hpp"
+
+namespace tamis {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+/// [[4, upper], [lower, 3]], with unsorted columns and the 4 in two parts.
+template <class T, class I = std::int32_t>
+Csr<T, I> two_by_two(T upper, T lower) {
+  return {2, 2, {0, 3, 5}, {0, 1, 0, 1, 0}, {T(5), upper, T(-1), T(3), lower}};
+}
+
+template <class T, class I>
+void expect_products_and_solutions(dynamic::Side side) {
+  const dynamic::Matrix matrix(two_by_two<T, I>(1, 1));
+  const std::vector<T> x{1, 2};
+  std::vector<T> y{10, 20};
+  dynamic::Plan(matrix, side).apply(2, std::span(x), 1, std::span(y));
+  EXPECT_THAT(y, ElementsAre(T(22), T(34)));
+
+  const std::vector<T> b{6, 7};
+  EXPECT_EQ(dynamic::Solver(matrix, side).solve(std::span(b), std::span(y)).method, "cg");
+  EXPECT_LT(std::abs(y[0] - x[0]) + std::abs(y[1] - x[1]), 1e-4);
+}
+
+void expect_every_type_to_work(dynamic::Side side) {
+  expect_products_and_solutions<float, std::int64_t>(side);
+  expect_products_and_solutions<double, std::int32_t>(side);
+  expect_products_and_solutions<std::complex<float>, std::int32_t>(side);
+  expect_products_and_solutions<std::complex<double>, std::int64_t>(side);
+}
+
+template <class Where>
+void expect_the_method_to_follow_symmetry(Where where) {
+  using Z = std::complex<double>;
+  const auto method_for = [&](Z upper, Z lower) {
+    const std::vector<Z> b{4.0 + upper, 3.0 + lower};
+    std::vector<Z> x(2);
+    const AutomaticResult result = solve(two_by_two(upper, lower), b, x, where);
+    EXPECT_LT(std::abs(x[0] - 1.0) + std::abs(x[1] - 1.0), 1e-7);
+    return result.method;
+  };
+  EXPECT_EQ(method_for({1, 1}, {1, -1}), "cg");
+  EXPECT_EQ(method_for(0.1 + 0.2, 0.3), "cg");
+  EXPECT_EQ(method_for({1, 1}, {1, 1}), "bicgstab");
+  EXPECT_EQ(method_for(1, 0), "bicgstab");
+}
+
+TEST(Dynamic, EveryTypeWorksOnTheCpu) { expect_every_type_to_work(Cpu{}); }
+TEST(Dynamic, EveryTypeWorksOnTheGpu) {
+  TAMIS_NEEDS_GPU();
+  expect_every_type_to_work(Gpu{});
+}
+
+TEST(AutomaticSolve, FollowsSymmetryOnTheCpu) { expect_the_method_to_follow_symmetry(Cpu{}); }
+TEST(AutomaticSolve, FollowsSymmetryOnTheGpu) {
+  TAMIS_NEEDS_GPU();
+  expect_the_method_to_follow_symmetry(Gpu{});
+}
+
+TEST(AutomaticSolve, TakesEverythingOnTheDevice) {
+  TAMIS_NEEDS_GPU();
+  const auto a = to_device(two_by_two(1.0, 1.0));
+  const auto b = to_device(std::vector{6.0, 7.0});
+  auto x = to_device(std::vector{0.0, 0.0});
+  EXPECT_TRUE(solve(a, b, x, Gpu{}, {}, {.preconditioner = "block-jacobi"}).converged());
+  EXPECT_NEAR(to_host(x, Stream{}).at(1), 2, 1e-7);
+  EXPECT_THROW(dynamic::Plan(to_device(two_by_two(1.0, 1.0)), Cpu{}), ArgumentError);
+}
+
+TEST(Dynamic, RefusesVectorsAndFactorsOfAnotherType) {
+  const dynamic::Plan plan(two_by_two(1.0, 1.0), Cpu{});
+  const std::vector<float> narrow(2);
+  const std::vector<double> x(2);
+  std::vector<double> y(2);
+  EXPECT_THROW(plan.apply(1, std::span(narrow), 0, std::span(y)), ArgumentError);
+  EXPECT_THROW(plan.apply({0, 1}, std::span(x), 0, std::span(y)), ArgumentError);
+}
+
+TEST(Dynamic, SettingsAreSetByName) {
+  dynamic::Settings settings;
+  settings.set("tolerance", "1e-3");
+  settings.set("restart", "010");
+  EXPECT_EQ(settings.options.tolerance, 1e-3);
+  EXPECT_EQ(settings.choices.restart, 10);
+  for (const char* bad : {"nan", "inf", "-1", "1e-3x", ""})
+    EXPECT_THROW(settings.set("tolerance", bad), ArgumentError) << bad;
+  EXPECT_THAT([&] { settings.set("method", "lu"); },
+              ThrowsMessage<ArgumentError>(HasSubstr("cg, bicgstab, gmres")));
+  EXPECT_THAT([&] { settings.set("speed", "1"); },
+              ThrowsMessage<ArgumentError>(HasSubstr("'speed'")));
+}
+
+}  // namespace
+}  // namespace tamis

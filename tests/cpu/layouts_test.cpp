@@ -96,9 +96,9 @@ TEST(CpuLayouts, UnevenRowsAreNotPaddedToTheLongest) {
   EXPECT_LT(bytes_an_entry(region), 11.0);
 }
 
-TEST(CpuLayouts, ScatteredRowsJoinIntoPanels) {
+TEST(CpuLayouts, ScatteredRowsJoinIntoTallBlocks) {
   const auto region = checked_main_region(random_rows(30'000, 600'000, 4));
-  EXPECT_THAT(region.layout, StartsWith("scattered, in panels"));
+  EXPECT_THAT(region.layout, StartsWith("scattered, in blocks"));
 }
 
 TEST(CpuLayouts, AWideMatrixTakesShortWords) {
@@ -108,7 +108,7 @@ TEST(CpuLayouts, AWideMatrixTakesShortWords) {
     for (int k = 0; k < 900; ++k) columns[k] = k % 2 * 90'000 + random_below(60'000, row, k);
     return columns;
   }));
-  EXPECT_THAT(region.layout, StartsWith("scattered, in panels"));
+  EXPECT_THAT(region.layout, StartsWith("scattered, in blocks"));
   EXPECT_THAT(region.indices, StartsWith("16-bit row and gap"));
 }
 
@@ -121,8 +121,9 @@ TEST(CpuLayouts, DistantBandsEachGetAWindow) {
   EXPECT_EQ(region.layout, "slices");
 }
 
-TEST(CpuLayouts, ASmallXNeedsNoPanels) {
-  EXPECT_THAT(checked_main_region(random_rows(9'000, 60'000, 4)).layout, Not(HasSubstr("panels")));
+TEST(CpuLayouts, ASmallXNeedsNoTallBlocks) {
+  EXPECT_THAT(checked_main_region(random_rows(9'000, 60'000, 4)).layout,
+              Not(HasSubstr("in blocks")));
 }
 
 TEST(CpuLayouts, GapsTooWideForAWordStartNewRuns) {
@@ -172,7 +173,7 @@ TEST(CpuLayouts, UnlikePartsEachKeepTheirOwn) {
   };
   EXPECT_THAT(layout_at(5'000), StartsWith("bands"));
   EXPECT_THAT(layout_at(15'000), StartsWith("slices"));
-  EXPECT_THAT(layout_at(25'000), HasSubstr("panels"));
+  EXPECT_THAT(layout_at(25'000), HasSubstr("in blocks"));
   EXPECT_THAT(layout_at(30'000), HasSubstr("pieces"));
   EXPECT_EQ(layout_at(34'000), "none");
 

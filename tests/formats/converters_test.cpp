@@ -136,7 +136,8 @@ TEST(Converters, AbsurdParametersDoNotWrap) {
   EXPECT_EQ(sliced_ell_footprint(matrix.view(), {most, most}).padding, most);
   EXPECT_TRUE(refuses<UnsuitableFormatError>([&] { to_sliced_ell(matrix.view(), {most}); }, "use"));
   EXPECT_TRUE(refuses<ArgumentError>([&] { to_padded_csr(matrix.view(), 0); }, "at least 1"));
-  EXPECT_TRUE(refuses<OutOfMemoryError>([&] { transpose(CsrView<double>{1, most}); }, "needs"));
+  EXPECT_TRUE(refuses<OutOfMemoryError>([&] { transpose(CsrView<double, std::int64_t>{1, most}); },
+                                        "needs"));
 }
 
 TEST(Converters, MalformedArraysAreRefused) {

@@ -168,7 +168,7 @@ TEST_F(PlanLayout, ColumnsThatWouldPadPanelsStayInSlices) {
   const PlanRegion region =
       only_region(matrix_of(per_multiprocessor(7000), cols, row), {.shared_bytes_limit = 1024});
   EXPECT_EQ(region.layout, "slices");
-  EXPECT_THAT(region.reason, HasSubstr("rounds"));
+  EXPECT_THAT(region.reason, HasSubstr("no other layout pays"));
 }
 
 TEST_F(PlanLayout, LongScatteredRowsTakeStagedSlices) {

@@ -6,6 +6,8 @@ set(sources
   coo.cpp output_file.cpp padded.cpp quote.cpp slicing.cpp
   file_names.cpp length_tally.cpp read_file.cpp statistics.cpp
   generators/generate.cpp generators/pattern.cpp generators/recipes.cpp generators/spec.cpp
+  generators/applications/applications.cpp generators/applications/finite_elements.cpp
+  generators/applications/mesh.cpp
   input/chunk_reader.cpp input/contents.cpp input/input_file.cpp input/unpack.cpp
   matrix_market/body.cpp matrix_market/header.cpp matrix_market/numbers.cpp matrix_market/write.cpp
   npz/file.cpp npz/npy.cpp

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "formats/generators/pattern.hpp"
+#include "formats/generators/applications/applications.hpp"
 #include "formats/index_range.hpp"
 #include "formats/narrow_value.hpp"
 #include "formats/row_blocks.hpp"
@@ -102,8 +102,13 @@ PatternPtr checked_pattern(const GeneratorSpec& spec, RowRange rows, std::size_t
   }
   const double whole_bytes = extent.entries * (value_bytes + index_bytes) +
                              extent.rows * index_bytes + extent.scratch_bytes;
-  require_host_memory(whole_bytes * rows.size() / all_rows, to_string(spec));
-  PatternPtr pattern = recipe_pattern(spec, wanted_rows(spec, rows, all_rows));
+  const double share = static_cast<double>(rows.size()) / all_rows;
+  const bool application = is_application(spec.recipe);  // Its whole model is held, for any rows.
+  require_host_memory(share * whole_bytes + (application ? (1 - share) * extent.scratch_bytes : 0),
+                      to_string(spec));
+  const Wanted wanted = wanted_rows(spec, rows, all_rows);
+  PatternPtr pattern =
+      application ? application_pattern(spec, wanted) : recipe_pattern(spec, wanted);
   if (spec.dense > 0) pattern = with_dense_border(std::move(pattern), spec.dense);
   if (spec.shuffled) pattern = shuffled(std::move(pattern), spec.seed);
   return pattern;
@@ -132,12 +137,24 @@ using RowSink = std::function<void(std::int64_t row, const Nodes&, const Values&
 void for_each_row(const RowPattern& pattern, const GeneratorSpec& spec, RowRange rows, bool complex,
                   const RowSink& sink) {
   const ValueSource source(spec, complex);
+  const bool own_values = is_application(spec.recipe) && spec.values == GeneratedValues::natural;
   parallel_for(rows.size(), rows_per_task(spec), [&](std::int64_t begin, std::int64_t end) {
     Nodes columns;
     Values values;
+    RowEntries entries;
     for (auto row = begin; row < end; ++row) {
-      pattern.row(rows.begin + row, columns);
-      source.row(rows.begin + row, columns, values);
+      if (own_values) {
+        entries.clear();
+        pattern.list_entries(rows.begin + row, entries);
+        std::ranges::sort(entries, {}, &RowEntry::column);
+        columns.resize(entries.size());
+        values.resize(entries.size());
+        std::ranges::transform(entries, columns.begin(), &RowEntry::column);
+        std::ranges::transform(entries, values.begin(), &RowEntry::value);
+      } else {
+        pattern.row(rows.begin + row, columns);
+        source.row(rows.begin + row, columns, values);
+      }
       sink(row, columns, values);
     }
   });

@@ -116,6 +116,11 @@ class ShuffledPattern final : public RowPattern {
     std::sort(columns.begin(), columns.end());
   }
 
+  void list_entries(Node row, RowEntries& entries) const override {
+    inner_->list_entries(old_row_[row], entries);
+    for (RowEntry& entry : entries) entry.column = new_column_[entry.column];
+  }
+
   std::int64_t length(Node row, Nodes& scratch) const override {
     return inner_->length(old_row_[row], scratch);
   }

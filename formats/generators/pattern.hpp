@@ -19,6 +19,12 @@ using Nodes = std::vector<Node>;
 /// Which rows will be asked for, so that a pattern needn't store the others. Empty means all.
 using Wanted = std::vector<bool>;
 
+struct RowEntry {
+  Node column;
+  double value;
+};
+using RowEntries = std::vector<RowEntry>;
+
 class RowPattern {
  public:
   RowPattern(Node rows, Node cols) : rows_(rows), cols_(cols) {}
@@ -36,6 +42,9 @@ class RowPattern {
     return std::ssize(scratch);
   }
 
+  /// Fills an empty list with the row's entries, in any order, if it has values of its own.
+  virtual void list_entries(Node /*row*/, RowEntries& /*entries*/) const {}
+
  private:
   Node rows_;
   Node cols_;
@@ -51,7 +60,7 @@ struct Extent {
   double scratch_bytes = 0;  ///< Held by the pattern
 };
 
-/// Of the recipe alone, without the spec's modifiers.
+/// Of a synthetic recipe alone, without the spec's modifiers.
 Extent recipe_extent(const GeneratorSpec& spec);
 PatternPtr recipe_pattern(const GeneratorSpec& spec, const Wanted& wanted);
 

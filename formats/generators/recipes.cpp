@@ -1,4 +1,4 @@
-// The nine recipes' patterns, and how large each comes out.
+// The nine synthetic recipes' patterns, and how large each comes out.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -270,8 +270,9 @@ Extent recipe_extent(const GeneratorSpec& spec) {
                        : Extent{n, n, n * uniform_row_length};
     case Recipe::wide:
       return {n, n * wide_aspect, n * std::ceil(n / 2)};
+    default:
+      throw ArgumentError("unknown generator recipe");
   }
-  throw ArgumentError("unknown generator recipe");
 }
 
 PatternPtr recipe_pattern(const GeneratorSpec& spec, const Wanted& wanted) {
@@ -300,8 +301,9 @@ PatternPtr recipe_pattern(const GeneratorSpec& spec, const Wanted& wanted) {
     }
     case Recipe::wide:
       return std::make_unique<RandomRows>(n, n * wide_aspect, wide_row_length(n), random);
+    default:
+      throw ArgumentError("unknown generator recipe");
   }
-  throw ArgumentError("unknown generator recipe");
 }
 
 }  // namespace tamis::detail

@@ -1,4 +1,4 @@
-// Generator specs: their text, their limits, and the large suite's.
+// Generator specs: their text, their limits, and the suites'.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -6,7 +6,7 @@
 #include <charconv>
 #include <limits>
 
-#include "formats/generators/pattern.hpp"
+#include "formats/generators/applications/applications.hpp"
 #include "formats/index_range.hpp"
 #include "formats/quote.hpp"
 #include "tamis/error.hpp"
@@ -22,7 +22,7 @@ struct NamedRecipe {
   std::int64_t suite_size;
 };
 
-constexpr std::array<NamedRecipe, 9> recipes{{
+constexpr std::array<NamedRecipe, 19> recipes{{
     {"stencil7", Recipe::stencil7, 200},
     {"stencil27", Recipe::stencil27, 128},
     {"fem3", Recipe::fem3, 72},
@@ -32,6 +32,16 @@ constexpr std::array<NamedRecipe, 9> recipes{{
     {"rmat", Recipe::rmat, 22},
     {"uniform", Recipe::uniform, 2'000'000},
     {"wide", Recipe::wide, 8000},
+    {"poisson", Recipe::poisson, 29},
+    {"refined", Recipe::refined, 29},
+    {"convection", Recipe::convection, 29},
+    {"elasticity", Recipe::elasticity, 29},
+    {"control", Recipe::control, 29},
+    {"reservoir", Recipe::reservoir, 176},
+    {"spins", Recipe::spins, 24},
+    {"tomography", Recipe::tomography, 384},
+    {"counts", Recipe::counts, 600'000},
+    {"pagerank", Recipe::pagerank, 5'000'000},
 }};
 
 /// In the order of GeneratedValues.
@@ -92,12 +102,28 @@ std::string_view apply_option(std::string_view text, std::string_view word, Gene
   return word.substr(0, word.find('='));
 }
 
+std::vector<SuiteMatrix> make_suite(bool applications, GeneratedValues values) {
+  std::vector<SuiteMatrix> suite;
+  for (const auto& [name, recipe, size] : recipes) {
+    if (detail::is_application(recipe) != applications) continue;
+    suite.push_back({std::string(name), {.recipe = recipe, .size = size, .values = values}});
+  }
+  return suite;
+}
+
 }  // namespace
 
 detail::Extent detail::checked_extent(const GeneratorSpec& spec) {
   if (spec.size < 1) refuse(to_string(spec), "the size must be at least 1");
   if (spec.dense < 0) refuse(to_string(spec), "dense can't be negative");
-  Extent extent = recipe_extent(spec);
+  const bool application = is_application(spec.recipe);
+  Extent extent = application ? application_extent(spec) : recipe_extent(spec);
+  if (spec.values == GeneratedValues::spd && spec.recipe >= Recipe::tomography) {
+    refuse(to_string(spec), "spd needs a symmetric pattern");
+  }
+  if (spec.dense > 0 && application && spec.values == GeneratedValues::natural) {
+    refuse(to_string(spec), "an application has no values for dense rows; add distinct");
+  }
   if (spec.values == GeneratedValues::spd && extent.rows != extent.cols) {
     refuse(to_string(spec), "spd needs a square recipe");
   }
@@ -123,9 +149,10 @@ GeneratorSpec parse_generator_spec(std::string_view text, GeneratedValues defaul
   if (words.size() < 2) {
     refuse(text, fmt::format("it needs a size, as in gen:{}:{}", named.name, named.suite_size));
   }
-  GeneratorSpec spec{.recipe = named.recipe,
-                     .size = parse_number<std::int64_t>(text, "size", words[1]),
-                     .values = default_values};
+  GeneratorSpec spec{
+      .recipe = named.recipe,
+      .size = parse_number<std::int64_t>(text, "size", words[1]),
+      .values = detail::is_application(named.recipe) ? GeneratedValues::natural : default_values};
   std::vector<std::string_view> settings;
   for (const std::string_view word : std::span(words).subspan(2)) {
     const std::string_view setting = apply_option(text, word, spec);
@@ -152,13 +179,8 @@ bool needs_64_bit_indices(const GeneratorSpec& spec) {
   return std::max({extent.rows, extent.cols, extent.entries}) > detail::max_index<std::int32_t>;
 }
 
-std::vector<SuiteMatrix> large_suite(GeneratedValues values) {
-  std::vector<SuiteMatrix> suite;
-  suite.reserve(recipes.size());
-  for (const auto& [name, recipe, size] : recipes) {
-    suite.push_back({std::string(name), {.recipe = recipe, .size = size, .values = values}});
-  }
-  return suite;
-}
+std::vector<SuiteMatrix> large_suite(GeneratedValues values) { return make_suite(false, values); }
+
+std::vector<SuiteMatrix> application_suite() { return make_suite(true, GeneratedValues::natural); }
 
 }  // namespace tamis

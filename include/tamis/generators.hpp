@@ -22,6 +22,18 @@ enum class Recipe {
   rmat,       ///< A power-law graph of 2^n vertices
   uniform,    ///< n rows of 24 random columns
   wide,       ///< n x 125 n, with n / 2 random columns a row
+
+  // The applications, whose natural values come from their own equations or data.
+  poisson,     ///< Linear tetrahedra on 2n x n x n cells refined twice; reverse Cuthill-McKee order
+  refined,     ///< The same, numbered as refinement leaves it
+  convection,  ///< As `poisson`, with an upwinded flow. Only its pattern is symmetric
+  elasticity,  ///< The mesh refined once, with three unknowns a node
+  control,     ///< The saddle point [M K; K -M/100] on the mesh refined once
+  reservoir,   ///< Finite volumes on an n^3 grid, with a permeability that spans six decades
+  spins,       ///< A Heisenberg ring of n spins in a random field, with half of them up
+  tomography,  ///< Parallel rays through n^2 pixels, from about n / 2 angles
+  counts,      ///< n documents by n / 3 words, weighted by tf-idf
+  pagerank,    ///< The transition matrix of a web of n pages
 };
 
 enum class GeneratedValues {
@@ -45,7 +57,8 @@ struct GeneratorSpec {
 /// Whether `text` starts with "gen:".
 bool is_generator_spec(std::string_view text);
 
-/// `default_values` applies where the text names none. Throws ArgumentError.
+/// `default_values` applies where the text names none, except to an application, which then keeps
+/// its own. Throws ArgumentError.
 GeneratorSpec parse_generator_spec(std::string_view text,
                                    GeneratedValues default_values = GeneratedValues::natural);
 
@@ -73,7 +86,10 @@ struct SuiteMatrix {
   GeneratorSpec spec;
 };
 
-/// The benchmark's nine matrices, one a recipe, of 32 to 65 million entries each.
+/// The benchmark's nine synthetic matrices, of 32 to 65 million entries each.
 std::vector<SuiteMatrix> large_suite(GeneratedValues values = GeneratedValues::distinct);
+
+/// The ten applications with their own values, of 20 to 60 million entries each.
+std::vector<SuiteMatrix> application_suite();
 
 }  // namespace tamis

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 #include <set>
 
+#include "formats/generators/applications/portable_math.hpp"
+#include "formats/row_blocks.hpp"
 #include "tamis/formats.hpp"
 #include "tamis/statistics.hpp"
 #include "tests/formats/support.hpp"
@@ -93,7 +96,9 @@ TEST(Generators, FollowTheirRecipesWithTheSameBitsAtAnyThreadCount) {
 }
 
 TEST(Generators, TheSmallestSizesWork) {
-  for (auto [name, spec] : large_suite()) {
+  auto all = large_suite();
+  std::ranges::copy(application_suite(), std::back_inserter(all));
+  for (auto [name, spec] : all) {
     for (spec.size = 1; spec.size <= 4; ++spec.size) {
       spec.shuffled = spec.size % 2 == 1;
       const auto matrix = generate<double>(spec);
@@ -159,6 +164,141 @@ TEST(Generators, DenseRowsAndColumnsAreAppended) {
   EXPECT_TRUE(columns_rise(matrix));
 }
 
+/// For each row, the sum of `term(row, column, value)` over its entries.
+std::vector<double> row_sums(const Csr<double>& a, const auto& term) {
+  std::vector<double> sums(a.rows);
+  for (int row = 0; row < a.rows; ++row) {
+    for (int k = a.row_offsets[row]; k < a.row_offsets[row + 1]; ++k) {
+      sums[row] += term(row, a.columns[k], a.values[k]);
+    }
+  }
+  return sums;
+}
+
+double its_value(int /*row*/, int /*column*/, double value) { return value; }
+
+std::int64_t count_near(const std::vector<double>& numbers, double wanted, double within = 1e-12) {
+  return std::ranges::count_if(numbers, [&](double x) { return std::abs(x - wanted) <= within; });
+}
+
+double total(const std::vector<double>& numbers) {
+  return std::reduce(numbers.begin(), numbers.end());
+}
+
+TEST(Applications, HaveTheSameBitsAtAnyThreadCountAndInAnyRangeOfRows) {
+  const std::pair<std::string, std::uint64_t> pinned[] = {
+      {"gen:poisson:4", 0x9cf6945767401c6c},    {"gen:refined:4", 0x04c13efb6acb5734},
+      {"gen:convection:4", 0xa107e29e9e21cabb}, {"gen:elasticity:5", 0xca1001b329704dad},
+      {"gen:control:6", 0x902309ab5565a81b},    {"gen:reservoir:42", 0x96b754be199000e9},
+      {"gen:spins:16", 0xaa94184a71f011eb},     {"gen:tomography:48", 0x30c4581b1f472ab6},
+      {"gen:counts:1500", 0x4532a54a1ac76e70},  {"gen:pagerank:15000", 0xd0d19aacfeaa4ec5}};
+  for (const auto& [text, expected] : pinned) {
+    SCOPED_TRACE(text);
+    const GeneratorSpec spec = parse_generator_spec(text, GeneratedValues::distinct);
+    const Threads three(3);
+    const auto matrix = generate<double>(spec);
+    EXPECT_TRUE(columns_rise(matrix));
+    EXPECT_EQ(fingerprint(matrix), expected);
+    const Threads one(1);
+    EXPECT_TRUE(generate<double>(text) == matrix);
+    EXPECT_NE(generate<double>(text + ":seed=1").values, matrix.values);
+    const auto last_rows = detail::generate_rows<double, int>(spec, {.begin = 100});
+    EXPECT_TRUE(std::ranges::equal(last_rows.values,
+                                   std::span(matrix.values).subspan(matrix.row_offsets[100])));
+  }
+}
+
+TEST(Applications, AreSymmetricToTheBitWhereTheirOperatorsAre) {
+  for (const char* spec :
+       {"gen:poisson:2", "gen:refined:2", "gen:elasticity:3", "gen:control:3", "gen:reservoir:11",
+        "gen:spins:2", "gen:spins:9", "gen:elasticity:2:shuffled"}) {
+    const auto matrix = generate<double>(spec);
+    EXPECT_EQ(fingerprint(transpose(matrix.view())), fingerprint(matrix)) << spec;
+  }
+  const auto flow = generate<double>("gen:convection:2");
+  EXPECT_EQ(transpose(flow.view()).columns, flow.columns);
+  EXPECT_EQ(count_distinct_values(flow.view()), flow.nnz());
+  EXPECT_TRUE(is_hermitian_and_dominant(generate<double>("gen:control:2:dense=1:spd")));
+}
+
+TEST(Applications, TheMeshIsConformingAndIrregular) {
+  const auto ordered = generate<double>("gen:poisson:5");
+  const auto refined = generate<double>("gen:refined:5");
+  // By Euler's formula, a conforming mesh has the edges of a grid with one diagonal a face and
+  // cell.
+  EXPECT_EQ(ordered.rows, 40 * 21 * 21);
+  EXPECT_EQ(ordered.nnz(), 2 * (40 + 39) * (21 + 20) * (21 + 20) - ordered.rows);
+  EXPECT_EQ(lengths_of(ordered), lengths_of(refined));
+  EXPECT_GT(row_lengths(ordered.view()).longest, 20);
+  EXPECT_GT(count_distinct_values(ordered.view()), ordered.nnz() / 2);
+  const auto distance = [](int row, int column, double) { return std::abs(row - column); };
+  EXPECT_LT(10 * total(row_sums(ordered, distance)), total(row_sums(refined, distance)));
+}
+
+TEST(Applications, ConstantsCostNothingAwayFromTheFixedFace) {
+  // The face has 13 x 13 nodes in each of these, and only the next layer can touch it.
+  for (const auto& [spec, unknowns] : {std::pair("gen:poisson:3", 1),
+                                       {"gen:convection:3", 1},
+                                       {"gen:elasticity:6", 3},
+                                       {"gen:reservoir:13", 1}}) {
+    const auto matrix = generate<double>(spec);
+    EXPECT_EQ(count_near(row_sums(matrix, its_value), 0, 1e-8), matrix.rows - unknowns * 13 * 13)
+        << spec;
+    const auto diagonal = [](int row, int column, double value) {
+      return row == column ? value : 0;
+    };
+    EXPECT_GT(std::ranges::min(row_sums(matrix, diagonal)), 0) << spec;
+  }
+}
+
+TEST(Applications, ControlHasTheBarsMassInItsDiagonalBlocks) {
+  const auto matrix = generate<double>("gen:control:8");
+  const auto sum_of_block = [&](bool second) {
+    return total(row_sums(matrix, [&](int row, int column, double value) {
+      return (2 * row >= matrix.rows) == second && (2 * column >= matrix.rows) == second ? value
+                                                                                         : 0;
+    }));
+  };
+  EXPECT_NEAR(sum_of_block(false), 2, 0.06);  // The fixed face takes a little.
+  EXPECT_NEAR(sum_of_block(true), -sum_of_block(false) / 100, 1e-12);
+}
+
+TEST(Applications, SpinsExchangeWithOneValue) {
+  const auto matrix = generate<double>("gen:spins:10");
+  EXPECT_EQ(matrix.rows, 252);
+  EXPECT_EQ(std::ranges::count(matrix.values, 0.5), matrix.nnz() - matrix.rows);
+  // Exchange gives each row a quarter for each bond, and the field sums to zero over the states.
+  EXPECT_NEAR(total(row_sums(matrix, its_value)), 252 * 10 / 4.0, 1e-9);
+}
+
+TEST(Applications, RowsOrColumnsAreNormalised) {
+  const auto column_sums = [](const char* spec) {
+    return row_sums(transpose(generate<double>(spec).view()), its_value);
+  };
+  EXPECT_EQ(count_near(column_sums("gen:pagerank:3000"), 1), 3000);
+  EXPECT_EQ(count_near(column_sums("gen:tomography:32"), 15), 32 * 32);  // One for each view
+  const auto square = [](int, int, double value) { return value * value; };
+  EXPECT_EQ(count_near(row_sums(generate<double>("gen:counts:600"), square), 1), 600);
+}
+
+TEST(Applications, TheSuiteKeepsItsOwnValues) {
+  EXPECT_EQ(application_suite().size(), 10U);
+  for (const auto& [name, spec] : application_suite()) {
+    EXPECT_TRUE(parse_generator_spec("gen:" + name + ":" + std::to_string(spec.size),
+                                     GeneratedValues::distinct) == spec);
+    EXPECT_FALSE(needs_64_bit_indices(spec));
+  }
+}
+
+TEST(Applications, PortableFunctionsAgreeWithTheLibrary) {
+  for (int k = -200; k <= 200; ++k) {
+    const double x = k / 13.0;
+    EXPECT_NEAR(detail::portable::sin(x), std::sin(x), 1e-9);
+    EXPECT_NEAR(detail::portable::exp(x) / std::exp(x), 1, 1e-9);
+    EXPECT_NEAR(detail::portable::log(std::exp(x)), x, 1e-9);
+  }
+}
+
 TEST(GeneratorSpec, TextGoesThereAndBack) {
   const GeneratorSpec spec{Recipe::mesh, 30, 7, true, 2, GeneratedValues::spd};
   EXPECT_EQ(to_string(spec), "gen:mesh:30:seed=7:shuffled:dense=2:spd");
@@ -185,6 +325,10 @@ TEST(GeneratorSpec, MistakesAreNamed) {
       {"gen:mesh:9:dense=-1", "negative"},
       {"gen:mesh:9:spd:natural", "twice"},
       {"gen:wide:9:spd", "square"},
+      {"gen:pagerank:9:spd", "symmetric pattern"},
+      {"gen:poisson:2:dense=1", "add distinct"},
+      {"gen:spins:35", "the limit is"},
+      {"gen:spins:999999999999", "the limit is"},
       {"gen:stencil7:4194304", "the limit is 4294967295"},
       {"gen:rmat:5000000", "2^SIZE"}};
   for (const auto& mistake : mistakes) {
@@ -199,6 +343,8 @@ TEST(GeneratorSpec, SizesBeyondTheIndexOrTheMachineAreRefused) {
   EXPECT_TRUE(refuses<ArgumentError>([] { generate<double>("gen:stencil27:440"); }, "int64_t"));
   EXPECT_TRUE(refuses<OutOfMemoryError>([] { generate<double, std::int64_t>("gen:wide:30000000"); },
                                         "6.39 PiB"));
+  EXPECT_TRUE(refuses<OutOfMemoryError>(
+      [] { generate<double, std::int64_t>("gen:counts:4000000000"); }, "gen:counts"));
 }
 
 }  // namespace

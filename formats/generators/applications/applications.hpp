@@ -1,0 +1,36 @@
+// The recipes that are made as applications make their matrices, values and all.
+#pragma once
+
+#include <algorithm>
+
+#include "formats/generators/pattern.hpp"
+
+namespace tamis::detail {
+
+inline bool is_application(Recipe recipe) { return recipe >= Recipe::poisson; }
+
+/// Of the recipe alone, without the spec's modifiers.
+Extent application_extent(const GeneratorSpec& spec);
+PatternPtr application_pattern(const GeneratorSpec& spec, const Wanted& wanted);
+
+/// The same for those on a tetrahedral mesh.
+Extent finite_element_extent(const GeneratorSpec& spec);
+PatternPtr finite_element_pattern(const GeneratorSpec& spec);
+
+/// A pattern that follows from its entries.
+class Application : public RowPattern {
+ public:
+  explicit Application(const Extent& extent)
+      : RowPattern(static_cast<Node>(extent.rows), static_cast<Node>(extent.cols)) {}
+
+  void row(Node row, Nodes& columns) const final {
+    RowEntries entries;
+    entries.reserve(columns.capacity());
+    list_entries(row, entries);
+    columns.resize(entries.size());
+    std::ranges::transform(entries, columns.begin(), &RowEntry::column);
+    std::ranges::sort(columns);
+  }
+};
+
+}  // namespace tamis::detail

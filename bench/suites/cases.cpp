@@ -43,15 +43,21 @@ std::vector<Case> make_cases(std::span<const std::string> arguments, GeneratedVa
   return cases;
 }
 
-std::vector<Case> suite_cases(const std::string& suite, GeneratedValues values) {
+std::vector<Case> suite_cases(const std::string& suite, GeneratedValues values,
+                              std::uint64_t seed) {
+  std::vector<Case> cases;
   if (suite == "quick") {
     // Regular, irregular and skewed, at about 7 million entries each.
     const std::array<std::string, 3> specs = {"gen:stencil7:100", "gen:mesh:76", "gen:rmat:19"};
-    return make_cases(specs, values);
+    cases = make_cases(specs, values);
+  } else if (suite == "large" || suite == "applications") {
+    for (const auto& [name, spec] : suite == "large" ? large_suite(values) : application_suite()) {
+      cases.push_back({name, spec});
+    }
+  } else {
+    throw ArgumentError(fmt::format("there is no suite '{}'", suite));
   }
-  if (suite != "large") throw ArgumentError(fmt::format("there is no suite '{}'", suite));
-  std::vector<Case> cases;
-  for (const auto& [name, spec] : large_suite(values)) cases.push_back({name, spec});
+  for (Case& matrix : cases) std::get<GeneratorSpec>(matrix.source).seed = seed;
   return cases;
 }
 

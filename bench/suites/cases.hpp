@@ -18,7 +18,15 @@ using Case = dynamic::MatrixSource;
 std::vector<Case> make_cases(std::span<const std::string> arguments, GeneratedValues default_values,
                              PassedOver* passed_over = nullptr);
 
-/// "quick" or "large". Throws ArgumentError for any other name.
-std::vector<Case> suite_cases(const std::string& suite, GeneratedValues values);
+/// "quick", "large" or "applications", which keep their own values. Throws ArgumentError for any
+/// other name.
+std::vector<Case> suite_cases(const std::string& suite, GeneratedValues values,
+                              std::uint64_t seed = 0);
+
+/// For a program that takes only real matrices with 32-bit indices.
+template <Scalar T>
+Csr<T> load(const Case& matrix) {
+  return dynamic::OpenMatrix(matrix).load<T, std::int32_t>();
+}
 
 }  // namespace tamis::bench

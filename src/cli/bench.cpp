@@ -44,12 +44,16 @@ void sort_out_kernel_words(BenchArguments& arguments) {
 
 std::vector<bench::Case> choose_cases(const BenchArguments& arguments,
                                       bench::PassedOver& passed_over) {
+  if (arguments.suite == "applications" && arguments.values == "distinct") {
+    throw ArgumentError(
+        "applications keep their own values; for others, name gen:poisson:29:distinct");
+  }
   const auto values =
       arguments.values == "natural" ? GeneratedValues::natural : GeneratedValues::distinct;
   auto cases = bench::make_cases(arguments.matrices, values, &passed_over);
   if (cases.empty() || !arguments.suite.empty()) {
-    const auto suite =
-        bench::suite_cases(arguments.suite.empty() ? "quick" : arguments.suite, values);
+    const auto suite = bench::suite_cases(arguments.suite.empty() ? "quick" : arguments.suite,
+                                          values, arguments.seed);
     cases.insert(cases.end(), suite.begin(), suite.end());
   }
   return cases;

@@ -94,7 +94,8 @@ void solve_on_ranks(const SolveArguments& arguments);
 struct BenchArguments {
   std::vector<std::string> matrices;
   std::string suite;
-  std::string values = "distinct";
+  int seed = 0;
+  std::string values;  ///< Empty means distinct, except in applications
   std::string precision = "f64";
   std::vector<std::string> kernels;
   std::string output;

@@ -45,10 +45,15 @@ void add_bench(CLI::App& app, BenchArguments& arguments) {
   add_input(command, "MATRIX", arguments.matrices,
             std::string(matrix_help) + ", or a folder (default: the quick suite)");
   command.add_option("--suite", arguments.suite, "A built-in set of matrices")
-      ->check(CLI::IsMember({"quick", "large"}));
-  command.add_option("--values", arguments.values, "The values of generated matrices")
-      ->check(CLI::IsMember({"distinct", "natural"}))
-      ->capture_default_str();
+      ->check(CLI::IsMember({"quick", "large", "applications"}));
+  command.add_option("--seed", arguments.seed, "Another draw of that suite's matrices")
+      ->check(between(0, std::numeric_limits<int>::max()))
+      ->needs("--suite");
+  command
+      .add_option(
+          "--values", arguments.values,
+          "The values of generated matrices (default: distinct); applications keep their own")
+      ->check(CLI::IsMember({"distinct", "natural"}));
   command.add_option("--precision", arguments.precision, "Double or single precision")
       ->check(CLI::IsMember({"f64", "f32"}))
       ->capture_default_str();

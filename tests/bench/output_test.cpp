@@ -120,6 +120,15 @@ TEST(Structure, KeepsADiagonalThinAndAStrayEntryInSight) {
   }
 }
 
+TEST(Suites, TakeASeedAndApplicationsKeepTheirValues) {
+  const auto first_of = [](const char* suite) {
+    return suite_cases(suite, GeneratedValues::distinct, 2).at(0).source_text();
+  };
+  EXPECT_EQ(first_of("applications"), "gen:poisson:29:seed=2:natural");
+  EXPECT_EQ(first_of("large"), "gen:stencil7:200:seed=2:distinct");
+  EXPECT_EQ(first_of("quick"), "gen:stencil7:100:seed=2:distinct");
+}
+
 TEST(TimeLeft, WeighsFilesByTheirSizeAndIgnoresFailures) {
   const Case small{"a", "a.mtx", 10'000'000};
   const Case large{"b", "b.tar.gz", 240'000'000};

@@ -9,6 +9,18 @@
 #include "tamis/formats.hpp"
 #include "tamis/statistics.hpp"
 
+// NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE would sort the keys.
+#define TAMIS_ORDERED_JSON(Type, ...)                                                  \
+  void to_json(nlohmann::ordered_json& nlohmann_json_j, const Type& nlohmann_json_t) { \
+    NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(NLOHMANN_JSON_TO, __VA_ARGS__))           \
+  }
+
+namespace tamis {
+TAMIS_ORDERED_JSON(Footprint, bytes, padding)
+TAMIS_ORDERED_JSON(RowLengths, shortest, longest, mean, standard_deviation, empty_rows)
+TAMIS_ORDERED_JSON(PlanRegion, first_row, rows, entries, bytes, layout, indices, values, reason)
+}  // namespace tamis
+
 namespace tamis::cli {
 namespace {
 
@@ -29,13 +41,13 @@ struct Plan {
 };
 
 struct Facts {
-  std::string name;
+  std::string matrix;
   std::int64_t rows;
   std::int64_t cols;
   std::int64_t nnz;
   bool complex;
   int index_bits;
-  RowLengths lengths;
+  RowLengths row_lengths;
   std::int64_t distinct_values;
   std::vector<Format> formats;
   Plan plan{};
@@ -105,59 +117,29 @@ std::string as_text(const Facts& facts) {
     add_format("the plan", static_cast<double>(facts.plan.report.bytes), NAN);
   }
 
-  const RowLengths& lengths = facts.lengths;
+  const RowLengths& lengths = facts.row_lengths;
   return fmt::format(
       "{}: {} x {}, {}, {}, {}-bit indices\n"
       "Row lengths: {} to {}, mean {}, standard deviation {}; {}\n"
       "Distinct values: {}\n\n{}\n{}",
-      text::printable(facts.name), grouped(facts.rows), grouped(facts.cols),
+      text::printable(facts.matrix), grouped(facts.rows), grouped(facts.cols),
       counted(facts.nnz, "entry", "entries"), facts.complex ? "complex" : "real", facts.index_bits,
       grouped(lengths.shortest), grouped(lengths.longest), rounded(lengths.mean),
       rounded(lengths.standard_deviation), counted(lengths.empty_rows, "empty row", "empty rows"),
       grouped(facts.distinct_values), formats.text(), plan_as_text(facts.plan));
 }
 
-using Json = nlohmann::ordered_json;
-
-Json plan_as_json(const Plan& plan) {
-  Json json = {{"runs_on", plan.on_gpu ? "gpu" : "cpu"}};
-  if (!plan.refusal.empty()) {
-    json["refusal"] = plan.refusal;
-    return json;
-  }
-  json["bytes"] = plan.report.bytes;
-  json["regions"] = Json::array();
-  for (const PlanRegion& region : plan.report.regions) {
-    json["regions"].push_back({{"first_row", region.first_row},
-                               {"rows", region.rows},
-                               {"entries", region.entries},
-                               {"bytes", region.bytes},
-                               {"layout", region.layout},
-                               {"indices", region.indices},
-                               {"values", region.values},
-                               {"reason", region.reason}});
-  }
-  return json;
-}
+TAMIS_ORDERED_JSON(Facts, matrix, rows, cols, nnz, complex, index_bits, row_lengths,
+                   distinct_values)
 
 std::string as_json(const Facts& facts) {
-  Json json = {{"matrix", facts.name},
-               {"rows", facts.rows},
-               {"cols", facts.cols},
-               {"nnz", facts.nnz},
-               {"complex", facts.complex},
-               {"index_bits", facts.index_bits},
-               {"row_lengths",
-                {{"shortest", facts.lengths.shortest},
-                 {"longest", facts.lengths.longest},
-                 {"mean", facts.lengths.mean},
-                 {"standard_deviation", facts.lengths.standard_deviation},
-                 {"empty_rows", facts.lengths.empty_rows}}},
-               {"distinct_values", facts.distinct_values}};
-  for (const auto& [name, footprint] : facts.formats) {
-    json["formats"][name] = {{"bytes", footprint.bytes}, {"padding", footprint.padding}};
-  }
-  json["plan"] = plan_as_json(facts.plan);
+  using Json = nlohmann::ordered_json;
+  Json json = facts;
+  for (const auto& [name, footprint] : facts.formats) json["formats"][name] = footprint;
+  const auto& [on_gpu, place, report, refusal] = facts.plan;
+  json["plan"]["runs_on"] = on_gpu ? "gpu" : "cpu";
+  json["plan"].update(refusal.empty() ? Json{{"bytes", report.bytes}, {"regions", report.regions}}
+                                      : Json{{"refusal", refusal}});
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

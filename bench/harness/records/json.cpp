@@ -9,6 +9,21 @@
 #include "bench/harness/summary/figures.hpp"
 
 namespace tamis::bench {
+
+// How a result leaves a child. A record is not made this way, as its names and order are released.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Machine, cpu, threads, cpu_copy_gb_s, gpu,
+                                                why_no_gpu, gpu_copy_gb_s, tamis_version,
+                                                compiler_version, eigen_version, cuda_version,
+                                                driver_version, cusparse_version)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Structure, longest_row, row_lengths, sparsity)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Matrix, name, source, precision, complex,
+                                                index_bits, rows, cols, nnz, csr_bytes, upload_us,
+                                                vectors_us, file_bytes, structure)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Measurement, kernel, on_gpu, status, reason,
+                                                median_us, spread, cold_us, setup_us,
+                                                first_setup_us, bytes, idle_bytes, error)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Result, machine, matrix, measurements)
+
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -192,40 +207,14 @@ Machine read_machine(const Json& record, bool on_gpu) {
   return machine;
 }
 
-// Each lists a struct's members once, for both directions. A new member stops it from compiling.
-template <class Struct, class Expected>
-concept MaybeConst = std::same_as<std::remove_const_t<Struct>, Expected>;
-
-auto members(MaybeConst<Machine> auto& machine) {
-  auto& [a, b, c, d, e, f, g, h, i, j, k, l] = machine;
-  return std::tie(a, b, c, d, e, f, g, h, i, j, k, l);
-}
-auto members(MaybeConst<Matrix> auto& matrix) {
-  auto& [a, b, c, d, e, f, g, h, i, j, k, l, structure] = matrix;
-  auto& [m, n, o] = structure;
-  return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o);
-}
-auto members(MaybeConst<Measurement> auto& measurement) {
-  auto& [a, b, c, d, e, f, g, h, i, j, k, l] = measurement;
-  return std::tie(a, b, c, d, e, f, g, h, i, j, k, l);
-}
-
-Json pack(const auto& object) {
-  Json array;
-  std::apply([&](const auto&... member) { (array.emplace_back(member), ...); }, members(object));
-  return array;
-}
-
-/// A null leaves the member at its default, which for a figure is `unmeasured`.
-template <class Struct>
-Struct unpack(const Json& array) {
-  Struct object;
-  std::size_t next = 0;
-  const auto read = [&](auto& member) {
-    if (const Json& value = array.at(next++); !value.is_null()) value.get_to(member);
-  };
-  std::apply([&](auto&... member) { (read(member), ...); }, members(object));
-  return object;
+/// NaN is written as null, and a figure that is absent reads back as `unmeasured`.
+nlohmann::json without_nulls(nlohmann::json json) {
+  if (!json.is_structured()) return json;
+  for (auto item = json.begin(); item != json.end();) {
+    *item = without_nulls(std::move(*item));
+    item = item->is_null() ? json.erase(item) : std::next(item);
+  }
+  return json;
 }
 
 }  // namespace
@@ -295,21 +284,10 @@ std::vector<Field> fields_of(const Measurement& measurement, const Result& resul
   return fields;
 }
 
-std::string serialize(const Result& result) {
-  Json json;
-  json.push_back(pack(result.machine));
-  json.push_back(pack(result.matrix));
-  for (const Measurement& m : result.measurements) json.push_back(pack(m));
-  return line_of(json);
-}
+std::string serialize(const Result& result) { return line_of(nlohmann::json(result)); }
 
 Result deserialize(std::string_view line) {
-  const Json json = Json::parse(line);
-  Result result{unpack<Machine>(json.at(0)), unpack<Matrix>(json.at(1))};
-  for (std::size_t i = 2; i < json.size(); ++i) {
-    result.measurements.push_back(unpack<Measurement>(json[i]));
-  }
-  return result;
+  return without_nulls(nlohmann::json::parse(line)).get<Result>();
 }
 
 }  // namespace tamis::bench

@@ -62,6 +62,11 @@ Timing summarize(std::vector<double> samples_us) {
   return {median, median > 0 ? range / median : 0};
 }
 
+double median_us(Timer& timer, const Work& work, int calls, int samples) {
+  work();
+  return summarize(timer.sample(work, calls, samples, {})).median_us;
+}
+
 Timing time_warm(Timer& timer, const Work& work, double estimate_us) {
   // A first call can be far slower than the rest, so quick work gets a warm-up and a new estimate.
   if (estimate_us < warm_budget_us / 10) {

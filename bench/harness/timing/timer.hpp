@@ -42,6 +42,9 @@ inline constexpr double max_spread = 0.25;
 
 Timing summarize(std::vector<double> samples_us);
 
+/// A call's median time over `samples` runs of `calls` calls, after one call that warms up.
+double median_us(Timer& timer, const Work& work, int calls, int samples);
+
 /// Back-to-back calls, as many as a fixed budget allows for work of about `estimate_us` a call.
 /// Samples that were disturbed are taken again. If that doesn't help, the spread says so.
 Timing time_warm(Timer& timer, const Work& work, double estimate_us);

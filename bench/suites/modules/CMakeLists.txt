@@ -1,8 +1,6 @@
-find_package(benchmark REQUIRED)
-
 set(suites bytes.cpp histogram.cpp lzss.cpp median.cpp)
 add_executable(bench_modules inputs.cpp main.cpp ${suites})
-target_link_libraries(bench_modules PRIVATE tamis::bench tamis_png benchmark::benchmark fmt::fmt)
+target_link_libraries(bench_modules PRIVATE tamis_bench_program tamis_png)
 tamis_own_target(bench_modules)
 if(NOT TAMIS_HAS_CUDA)
   return()

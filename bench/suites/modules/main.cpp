@@ -1,15 +1,15 @@
 // Times the histogram, median, byte and LZSS modules beside their peers and the naive kernels.
 // Every GPU result is checked first. A time is the median of device events around replays of a
 // graph; `launched_us` is the host's clock over plain launches, back to back.
-#include <benchmark/benchmark.h>
-
 #include <algorithm>
 #include <cstring>
 #include <iostream>
 #include <memory>
 #include <optional>
 
+#include "bench/suites/fill_repeating.hpp"
 #include "bench/suites/modules/comparison.hpp"
+#include "bench/suites/program.hpp"
 #include "tamis/buffer.hpp"
 #include "tamis/bytes.hpp"
 #include "tamis/device.hpp"
@@ -17,16 +17,7 @@
 namespace tamis::modules {
 namespace {
 
-void repeat(std::span<const std::uint8_t> pattern, DeviceSpan<std::uint8_t> all, Stream stream) {
-  copy(pattern, all.subspan(0, pattern.size()), stream);
-  for (std::size_t done = pattern.size(); done < all.size(); done *= 2) {
-    const std::size_t more = std::min(done, all.size() - done);
-    copy(all.subspan(0, more), all.subspan(done, more), stream);
-  }
-  stream.synchronize();
-}
-
-/// One comparison's data. Its candidates run one after another, so only the latest is kept.
+/// One comparison's data.
 class Arena {
  public:
   Arena(const Comparison& comparison, Stream stream)
@@ -44,13 +35,13 @@ class Arena {
     const std::size_t output_bytes = expected_.size() * workload_.output_repeats;
     if (input_.empty()) {
       input_ = {workload_.input.size() * workload_.input_repeats, gpu_};
-      repeat(workload_.input, input_, gpu_.stream);
+      bench::fill_repeating(input_.span(), workload_.input, gpu_.stream);
       output_memory_ = {workload_.output_misalignment + output_bytes, gpu_};
       output_ = output_memory_.span().subspan(workload_.output_misalignment, output_bytes);
       scratch_ = PinnedBuffer<std::uint8_t>(expected_.size());
     }
     transform_bytes(UnaryByteOp::bit_not, expected_, scratch_, Cpu{});
-    repeat(scratch_, output_, gpu_.stream);
+    bench::fill_repeating(output_, scratch_, gpu_.stream);
     return {workload_, expected_, input_, output_, gpu_};
   }
 
@@ -97,8 +88,6 @@ class Session {
     });
   }
 
-  bool any_failed() const { return any_failed_; }
-
  private:
   struct Figure {
     double us;
@@ -107,24 +96,14 @@ class Session {
 
   void add(const Comparison& comparison, const std::string& candidate,
            const std::function<Figure(Arena&, benchmark::State&)>& measure) {
-    const auto run = [this, &comparison, measure](benchmark::State& state) {
-      try {
-        if (latest_ != &comparison) arena_.emplace(comparison, stream_);
-        latest_ = &comparison;
-        const Figure figure = measure(arena_.value(), state);
-        while (state.KeepRunning()) state.SetIterationTime(1e-6 * figure.us);
-        state.SetLabel(arena_->workload().label);
-        state.counters["G" + comparison.unit + "/s"] = 1e-3 * figure.items / figure.us;
-      } catch (const Error& error) {
-        state.SkipWithError(error.what());
-        any_failed_ = true;
-        latest_ = nullptr;
-      }
-    };
-    benchmark::RegisterBenchmark((comparison.name + "/" + candidate).c_str(), run)
-        ->UseManualTime()
-        ->Iterations(1)
-        ->Unit(benchmark::kMicrosecond);
+    bench::add_benchmark(
+        comparison.name + "/" + candidate, [this, &comparison, measure](benchmark::State& state) {
+          auto& arena = bench::fixture(comparison.name, [&] { return Arena(comparison, stream_); });
+          const Figure figure = measure(arena, state);
+          state.SetLabel(arena.workload().label);
+          state.counters["G" + comparison.unit + "/s"] = 1e-3 * figure.items / figure.us;
+          return figure.us;
+        });
   }
 
   Figure time_on_gpu(const Candidate& candidate, Arena& arena, benchmark::State& state) {
@@ -151,21 +130,18 @@ class Session {
   Stream stream_;
   std::unique_ptr<bench::Timer> gpu_timer_;
   std::unique_ptr<bench::Timer> cpu_timer_ = bench::make_timer(Cpu{});
-  std::optional<Arena> arena_;
-  const Comparison* latest_ = nullptr;
-  bool any_failed_ = false;
 };
 
-int run() {
+void run(const bench::Arguments& arguments) {
+  if (!arguments.empty()) throw ArgumentError("unexpected argument " + arguments.front());
   const std::vector suites{histogram_comparisons(), median_comparisons(), byte_comparisons(),
                            lzss_comparisons()};
   Session session;
   for (const auto& suite : suites) {
     for (const Comparison& comparison : suite) session.add(comparison);
   }
-  benchmark::RunSpecifiedBenchmarks();
+  bench::run_benchmarks();
   if (const auto why = why_no_gpu()) std::cerr << "Only the CPU versions ran: " << *why << '\n';
-  return session.any_failed() ? 1 : 0;
 }
 
 }  // namespace
@@ -182,10 +158,6 @@ void Comparison::add_call(const std::string& candidate,
 
 }  // namespace tamis::modules
 
-int main(int argc, char** argv) try {
-  benchmark::Initialize(&argc, argv);
-  return benchmark::ReportUnrecognizedArguments(argc, argv) ? 2 : tamis::modules::run();
-} catch (const std::exception& error) {
-  std::cerr << error.what() << '\n';
-  return 1;
+int main(int argc, char** argv) {
+  return tamis::bench::run_program(argc, argv, tamis::modules::run);
 }

@@ -18,41 +18,45 @@ struct Algorithm {
   bool coo;
 };
 constexpr Algorithm algorithms[] = {
-    {"csr-alg1", CUSPARSE_SPMM_CSR_ALG1, false}, {"csr-alg2", CUSPARSE_SPMM_CSR_ALG2, false},
+    {"csr-alg2", CUSPARSE_SPMM_CSR_ALG2, false}, {"csr-alg1", CUSPARSE_SPMM_CSR_ALG1, false},
     {"csr-alg3", CUSPARSE_SPMM_CSR_ALG3, false}, {"coo-alg1", CUSPARSE_SPMM_COO_ALG1, true},
     {"coo-alg2", CUSPARSE_SPMM_COO_ALG2, true},  {"coo-alg3", CUSPARSE_SPMM_COO_ALG3, true},
     {"coo-alg4", CUSPARSE_SPMM_COO_ALG4, true}};
+
+template <class T>
+constexpr cudaDataType type_code = sizeof(T) == sizeof(double) ? CUDA_R_64F : CUDA_R_32F;
 
 template <class T>
 Dense describe(MultiVectorView<T, Gpu> view) {
   cusparseDnMatDescr_t made = nullptr;
   check(cusparseCreateDnMat(
             &made, view.length, view.vectors, std::max(view.element_stride(), view.vector_stride()),
-            const_cast<double*>(view.elements.data()), CUDA_R_64F,
+            const_cast<std::remove_const_t<T>*>(view.elements.data()), type_code<T>,
             view.order == Order::row_major ? CUSPARSE_ORDER_ROW : CUSPARSE_ORDER_COL),
         "describe vectors");
   return {made, cusparseDestroyDnMat};
 }
 
 // As COO if `coo_rows` is given.
-Sparse describe(DeviceCsrView<double> a, const std::int32_t* coo_rows) {
+template <class T>
+Sparse describe(DeviceCsrView<T> a, const std::int32_t* coo_rows) {
   cusparseConstSpMatDescr_t made = nullptr;
   check(coo_rows != nullptr
             ? cusparseCreateConstCoo(&made, a.rows, a.cols, a.nnz(), coo_rows, a.columns.data(),
                                      a.values.data(), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO,
-                                     CUDA_R_64F)
+                                     type_code<T>)
             : cusparseCreateConstCsr(&made, a.rows, a.cols, a.nnz(), a.row_offsets.data(),
                                      a.columns.data(), a.values.data(), CUSPARSE_INDEX_32I,
-                                     CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F),
+                                     CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, type_code<T>),
         "describe a matrix");
   return {made, cusparseDestroySpMat};
 }
 
 }  // namespace
 
-void for_each_cusparse_spmm(DeviceCsrView<double> matrix, MultiVectorView<const double, Gpu> x,
-                            MultiVectorView<double, Gpu> y, Gpu gpu,
-                            const std::function<void(const std::string&, const Work&)>& use) {
+template <class T>
+void for_each_cusparse_spmm(DeviceCsrView<T> matrix, MultiVectorView<const T, Gpu> x,
+                            MultiVectorView<T, Gpu> y, Gpu gpu, const SpmmUse& use) {
   const detail::CusparseHandle handle(gpu.stream);
   DeviceBuffer<std::int32_t> coo_rows(matrix.nnz(), gpu);
   check(cusparseXcsr2coo(handle, matrix.row_offsets.data(), static_cast<int>(matrix.nnz()),
@@ -60,13 +64,13 @@ void for_each_cusparse_spmm(DeviceCsrView<double> matrix, MultiVectorView<const 
         "list the rows");
   const Dense dense_x = describe(x);
   const Dense dense_y = describe(y);
-  const double one = 1;
-  const double zero = 0;
+  const T one = 1;
+  const T zero = 0;
   for (const Algorithm& algorithm : algorithms) {
     const Sparse sparse = describe(matrix, algorithm.coo ? coo_rows.data() : nullptr);
     const auto call = [&](auto function, auto last) {
       return function(handle, CUSPARSE_OPERATION_NON_TRANSPOSE, CUSPARSE_OPERATION_NON_TRANSPOSE,
-                      &one, sparse.get(), dense_x.get(), &zero, dense_y.get(), CUDA_R_64F,
+                      &one, sparse.get(), dense_x.get(), &zero, dense_y.get(), type_code<T>,
                       algorithm.id, last);
     };
     try {
@@ -82,5 +86,10 @@ void for_each_cusparse_spmm(DeviceCsrView<double> matrix, MultiVectorView<const 
     }
   }
 }
+
+template void for_each_cusparse_spmm(DeviceCsrView<float>, MultiVectorView<const float, Gpu>,
+                                     MultiVectorView<float, Gpu>, Gpu, const SpmmUse&);
+template void for_each_cusparse_spmm(DeviceCsrView<double>, MultiVectorView<const double, Gpu>,
+                                     MultiVectorView<double, Gpu>, Gpu, const SpmmUse&);
 
 }  // namespace tamis::bench

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <string>
 
 #include "bench/harness/timing/timer.hpp"
 #include "tamis/csr.hpp"
@@ -10,10 +9,12 @@
 
 namespace tamis::bench {
 
+using SpmmUse = std::function<void(const char* name, const Work& work)>;
+
 /// Calls `use(name, work)` for each CSR and COO algorithm that takes the operands. The work
 /// enqueues Y = A X, preprocessed, and lasts only for that call.
-void for_each_cusparse_spmm(DeviceCsrView<double> matrix, MultiVectorView<const double, Gpu> x,
-                            MultiVectorView<double, Gpu> y, Gpu gpu,
-                            const std::function<void(const std::string&, const Work&)>& use);
+template <class T>
+void for_each_cusparse_spmm(DeviceCsrView<T> matrix, MultiVectorView<const T, Gpu> x,
+                            MultiVectorView<T, Gpu> y, Gpu gpu, const SpmmUse& use);
 
 }  // namespace tamis::bench

@@ -1,29 +1,17 @@
 // Times the utilities beside Thrust and CUB on the GPU, and Eigen on the CPU. Every result is
 // checked first. GPU calls are enqueued back to back, and timed by the host's clock.
-#include <benchmark/benchmark.h>
-
 #include <iostream>
 #include <memory>
 #include <string>
 
 #include "bench/suites/primitives/peers.hpp"
+#include "bench/suites/program.hpp"
 #include "tamis/buffer.hpp"
 #include "tamis/device.hpp"
 #include "tamis/primitives.hpp"
 
 namespace tamis::micro {
 namespace {
-
-bool any_wrong = false;
-
-/// Only the latest workload's data is kept: its candidates run one after another.
-const Data& data_of(const Workload& workload) {
-  static std::string name;
-  static Data data;
-  if (name != workload.name) data = workload.make();
-  name = workload.name;
-  return data;
-}
 
 /// Ends the benchmark with an error unless the result is right.
 bool checked(benchmark::State& state, const Data& data, const std::vector<double>& result) {
@@ -32,13 +20,12 @@ bool checked(benchmark::State& state, const Data& data, const std::vector<double
   state.counters["bytes"] = {static_cast<double>(bytes),
                              benchmark::Counter::kIsIterationInvariantRate};
   if (result == data.expected) return true;
-  state.SkipWithError("wrong result");
-  any_wrong = true;
+  bench::fail(state, "wrong result");
   return false;
 }
 
 void time_eigen(benchmark::State& state, const Workload& workload) {
-  const Data& data = data_of(workload);
+  const Data& data = bench::fixture(workload.name, workload.make);
   std::vector<double> out(data.expected.size());
   run_eigen(workload.operation, data, out);
   if (!checked(state, data, out)) return;
@@ -81,7 +68,7 @@ Call last_wins_call(Operation /*operation*/, DeviceOperands operands) {
 
 void time_on_gpu(benchmark::State& state, const Workload& workload,
                  Call (*prepare)(Operation, DeviceOperands)) {
-  const Data& data = data_of(workload);
+  const Data& data = bench::fixture(workload.name, workload.make);
   const OwnedStream stream;
   const Gpu gpu{stream};
   const auto values = to_device(data.values, gpu);
@@ -113,7 +100,8 @@ void add_gpu_candidates(const Workload& workload) {
 }
 #endif
 
-int run() {
+void run(const bench::Arguments& arguments) {
+  if (!arguments.empty()) throw ArgumentError("unexpected argument " + arguments.front());
   const auto why = why_no_gpu();
   benchmark::AddCustomContext("gpu", why ? "none" : device_info().name);
   for (const Workload& workload : workloads()) {
@@ -122,18 +110,11 @@ int run() {
 #endif
     add(workload, "eigen", time_eigen)->MinTime(0.02);
   }
-  benchmark::RunSpecifiedBenchmarks();
+  bench::run_benchmarks();
   if (why) std::cerr << "Tamis, Thrust and CUB did not run, as they need a GPU: " << *why << '\n';
-  return any_wrong ? 1 : 0;
 }
 
 }  // namespace
 }  // namespace tamis::micro
 
-int main(int argc, char** argv) try {
-  benchmark::Initialize(&argc, argv);
-  return benchmark::ReportUnrecognizedArguments(argc, argv) ? 2 : tamis::micro::run();
-} catch (const std::exception& error) {
-  std::cerr << error.what() << '\n';
-  return 1;
-}
+int main(int argc, char** argv) { return tamis::bench::run_program(argc, argv, tamis::micro::run); }

@@ -1,133 +1,90 @@
-// Times read_matrix_market against Eigen's loadMarket, and measures its peak memory.
+// The CPU time of read_matrix_market against Eigen's loadMarket, and its peak memory.
 //
 //   OMP_NUM_THREADS=1 bench_reader [FILE.mtx or gen:SPEC ...]
 //
 // Eigen reads only plain, real coordinate files. It ignores symmetry, so its time includes
 // mirroring the lower triangle. Each read has a process of its own, so that its peak is its own.
 #include <fmt/format.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <Eigen/SparseCore>
 #include <algorithm>
-#include <chrono>
-#include <cstdio>
-#include <cstdlib>
-#include <filesystem>
-#include <functional>
-#include <string>
+#include <ctime>
+#include <sstream>
 #include <unsupported/Eigen/SparseExtra>
-#include <vector>
 
+#include "bench/harness/child.hpp"
+#include "bench/harness/timing/timer.hpp"
+#include "bench/suites/program.hpp"
 #include "tamis/formats.hpp"
 #include "tamis/generators.hpp"
 #include "tamis/matrix_market.hpp"
 
+namespace tamis::bench {
 namespace {
 
 namespace fs = std::filesystem;
 
 struct Cost {
-  double wall_seconds = 0;
-  double cpu_seconds = 0;
-  double peak_bytes = 0;
-  double result_bytes = 0;
+  double cpu_us, wall_us, peak_over_result;
 };
 
-/// Returns the bytes of what it made.
-using Job = std::function<double()>;
-
-double seconds(timeval time) { return time.tv_sec + time.tv_usec * 1e-6; }
-
-Cost run_in_child(const Job& job) {
-  static void* const shared =
-      mmap(nullptr, sizeof(double), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (shared == MAP_FAILED) throw tamis::Error("can't share memory with a child process");
-  double& result_bytes = *static_cast<double*>(shared);
-
-  const auto start = std::chrono::steady_clock::now();
-  const pid_t child = fork();
-  if (child == 0) {
-    try {
-      result_bytes = job();
-      std::_Exit(0);
-    } catch (const std::exception& error) {
-      fmt::print(stderr, "{}\n", error.what());
-      std::_Exit(1);
-    }
+/// `job` returns the bytes of what it made.
+Cost median_cost(int runs, const std::function<double()>& job) {
+  const auto child = [&](const LineSink& send) {
+    double bytes = 0;
+    const double wall = wall_us([&] { bytes = job(); });
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    send(fmt::format("{} {} {}\n", 1e6 * std::clock() / CLOCKS_PER_SEC, wall,
+                     usage.ru_maxrss * 1024.0 / bytes));
+  };
+  std::vector<Cost> costs(runs);
+  for (Cost& cost : costs) {
+    const std::string failure = run_in_child(child, [&](std::string_view line) {
+      std::istringstream(std::string(line)) >> cost.cpu_us >> cost.wall_us >> cost.peak_over_result;
+    });
+    if (!failure.empty()) throw Error(failure);
   }
-  int status = 0;
-  rusage usage{};
-  if (child < 0 || wait4(child, &status, 0, &usage) < 0 || status != 0) {
-    throw tamis::Error("a measurement failed");
-  }
-  return {std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
-          seconds(usage.ru_utime) + seconds(usage.ru_stime), usage.ru_maxrss * 1024.0,
-          result_bytes};
+  std::ranges::sort(costs, {}, &Cost::cpu_us);
+  return costs[runs / 2];
 }
 
-Cost median_cost(const Job& job) {
-  std::vector<Cost> costs(5);
-  for (Cost& cost : costs) cost = run_in_child(job);
-  std::ranges::sort(costs, {}, &Cost::cpu_seconds);
-  return costs[costs.size() / 2];
-}
-
-void compare(const std::string& name, const fs::path& file) {
-  const Cost ours = median_cost(
-      [&] { return tamis::csr_footprint(tamis::read_matrix_market<double>(file).view()).bytes; });
-  const bool symmetric = tamis::read_matrix_market_header(file).symmetry ==
-                         tamis::MatrixMarketHeader::Symmetry::symmetric;
-  const Cost theirs = median_cost([&] {
+double compare(const fs::path& file, State& state) {
+  const Cost ours =
+      median_cost(5, [&] { return csr_footprint(read_matrix_market<double>(file).view()).bytes; });
+  const bool symmetric =
+      read_matrix_market_header(file).symmetry == MatrixMarketHeader::Symmetry::symmetric;
+  const Cost theirs = median_cost(5, [&] {
     Eigen::SparseMatrix<double, Eigen::RowMajor> matrix, expanded;
-    if (!Eigen::loadMarket(matrix, file)) throw tamis::Error("Eigen can't read " + name);
+    if (!Eigen::loadMarket(matrix, file)) throw Error("Eigen can't read it");
     if (symmetric) expanded = matrix.selfadjointView<Eigen::Lower>();
-    return 0;
+    return 1;
   });
-  fmt::print("{:<28} {:>8.0f} {:>8.3f} {:>8.3f} {:>12.3f} {:>8.1f}x {:>9.2f}x\n", name,
-             fs::file_size(file) * 1e-6, ours.wall_seconds, ours.cpu_seconds, theirs.cpu_seconds,
-             theirs.cpu_seconds / ours.cpu_seconds, ours.peak_bytes / ours.result_bytes);
+  state.counters = {{"file_MB", 1e-6 * fs::file_size(file)},
+                    {"wall_ms", 1e-3 * ours.wall_us},
+                    {"eigen_ms", 1e-3 * theirs.cpu_us},
+                    {"speed_up", theirs.cpu_us / ours.cpu_us},
+                    {"peak_over_csr", ours.peak_over_result}};
+  return ours.cpu_us;
 }
 
-class ScratchFile {
- public:
-  ScratchFile() = default;
-  ScratchFile(const ScratchFile&) = delete;
-  ScratchFile& operator=(const ScratchFile&) = delete;
-  ~ScratchFile() { std::remove(path_.c_str()); }
-
-  const fs::path& path() const { return path_; }
-
- private:
-  fs::path path_ = fs::temp_directory_path() / fmt::format("bench_reader_{}.mtx", getpid());
-};
-
-void compare_generated(const std::string& spec) {
-  const ScratchFile file;
-  run_in_child([&] {
-    tamis::write_matrix_market(file.path(), tamis::generate<double>(spec));
-    return 0;
-  });
-  compare(spec, file.path());
+void run(Arguments matrices) {
+  if (matrices.empty()) matrices = {"gen:mesh:64:distinct", "gen:stencil7:84", "gen:rmat:18"};
+  const fs::path scratch = fs::temp_directory_path() / fmt::format("bench_reader_{}.mtx", getpid());
+  const std::unique_ptr<const char, int (*)(const char*)> removal(scratch.c_str(), std::remove);
+  for (const std::string& matrix : matrices) {
+    add_benchmark(matrix, [&](State& state) {
+      if (!is_generator_spec(matrix)) return compare(matrix, state);
+      median_cost(1, [&] { return write_matrix_market(scratch, generate<double>(matrix)), 1; });
+      return compare(scratch, state);
+    })->Unit(benchmark::kMillisecond);
+  }
+  run_benchmarks();
 }
 
 }  // namespace
+}  // namespace tamis::bench
 
-int main(int argc, char** argv) try {
-  std::vector<std::string> matrices(argv + 1, argv + argc);
-  if (matrices.empty()) matrices = {"gen:mesh:64:distinct", "gen:stencil7:84", "gen:rmat:18"};
-  fmt::print("{:<28} {:>8} {:>8} {:>8} {:>12} {:>9} {:>10}\n", "matrix", "file MB", "wall s",
-             "CPU s", "Eigen CPU s", "speed-up", "peak / CSR");
-  for (const std::string& matrix : matrices) {
-    if (tamis::is_generator_spec(matrix)) {
-      compare_generated(matrix);
-    } else {
-      compare(matrix, matrix);
-    }
-  }
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
-  return 1;
-}
+int main(int argc, char** argv) { return tamis::bench::run_program(argc, argv, tamis::bench::run); }

@@ -227,7 +227,7 @@ TEST(Applications, TheMeshIsConformingAndIrregular) {
   // By Euler's formula, a conforming mesh has the edges of a grid with one diagonal a face and
   // cell.
   EXPECT_EQ(ordered.rows, 40 * 21 * 21);
-  EXPECT_EQ(ordered.nnz(), 2 * (40 + 39) * (21 + 20) * (21 + 20) - ordered.rows);
+  EXPECT_EQ(ordered.nnz(), 2LL * (40 + 39) * (21 + 20) * (21 + 20) - ordered.rows);
   EXPECT_EQ(lengths_of(ordered), lengths_of(refined));
   EXPECT_GT(row_lengths(ordered.view()).longest, 20);
   EXPECT_GT(count_distinct_values(ordered.view()), ordered.nnz() / 2);
@@ -242,7 +242,7 @@ TEST(Applications, ConstantsCostNothingAwayFromTheFixedFace) {
                                        {"gen:elasticity:6", 3},
                                        {"gen:reservoir:13", 1}}) {
     const auto matrix = generate<double>(spec);
-    EXPECT_EQ(count_near(row_sums(matrix, its_value), 0, 1e-8), matrix.rows - unknowns * 13 * 13)
+    EXPECT_EQ(count_near(row_sums(matrix, its_value), 0, 1e-8), matrix.rows - 13LL * 13 * unknowns)
         << spec;
     const auto diagonal = [](int row, int column, double value) {
       return row == column ? value : 0;
@@ -255,7 +255,7 @@ TEST(Applications, ControlHasTheBarsMassInItsDiagonalBlocks) {
   const auto matrix = generate<double>("gen:control:8");
   const auto sum_of_block = [&](bool second) {
     return total(row_sums(matrix, [&](int row, int column, double value) {
-      return (2 * row >= matrix.rows) == second && (2 * column >= matrix.rows) == second ? value
+      return (row >= matrix.rows / 2) == second && (column >= matrix.rows / 2) == second ? value
                                                                                          : 0;
     }));
   };

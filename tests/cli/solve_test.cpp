@@ -208,7 +208,7 @@ TEST_F(SolverProgram, TimeSteppingMatchesTheExactDecay) {
 
 TEST_F(SolverProgram, TheBenchmarkAgreesWithEigen) {
   if (run("command -v bench_solvers").status != 0) GTEST_SKIP() << "TAMIS_BUILD_BENCHMARKS is off";
-  expect("bench_solvers cpu gen:stencil7:12:spd", 0, {"spd/cg-jacobi/.*speed_up="});
+  expect("bench_solvers cpu gen:stencil7:12:spd 2>&1", 0, {"spd/cg-jacobi/.*speed_up="});
 }
 
 }  // namespace

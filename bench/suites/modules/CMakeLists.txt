@@ -1,6 +1,6 @@
 set(suites bytes.cpp histogram.cpp lzss.cpp median.cpp)
 add_executable(bench_modules inputs.cpp main.cpp ${suites})
-target_link_libraries(bench_modules PRIVATE tamis_bench_program tamis_png)
+target_link_libraries(bench_modules PRIVATE tamis_bench_program tamis::bench tamis_png)
 tamis_own_target(bench_modules)
 if(NOT TAMIS_HAS_CUDA)
   return()

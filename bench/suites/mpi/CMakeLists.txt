@@ -1,5 +1,5 @@
 if(TAMIS_MPI AND TAMIS_HAS_CUDA)
   add_executable(bench_mpi main.cpp)
-  target_link_libraries(bench_mpi PRIVATE tamis_bench_program tamis::mpi)
+  target_link_libraries(bench_mpi PRIVATE tamis_bench_program tamis::bench tamis::mpi)
   tamis_own_target(bench_mpi)
 endif()

@@ -39,6 +39,7 @@ class Trial {
                                 if (theirs < best) state.SetLabel(name);
                                 best = std::min(best, theirs);
                               });
+    if (std::isinf(best)) throw Error("no algorithm of cuSPARSE's worked");
     state.counters = {{"cusparse_us", best}, {"speed_up", best / ours}};
     return ours;
   }

@@ -1,6 +1,7 @@
 #include "bench/suites/plan_options/spmm.hpp"
 
 #include <algorithm>
+#include <iostream>
 #include <memory>
 
 #include "src/cusparse/library.hpp"
@@ -83,6 +84,8 @@ void for_each_cusparse_spmm(DeviceCsrView<T> matrix, MultiVectorView<const T, Gp
       use(algorithm.name, work);
     } catch (const UnsuitableFormatError&) {
       continue;  // Not every algorithm takes both orders.
+    } catch (const Error& error) {
+      std::cerr << "cuSPARSE's " << algorithm.name << " is left out: " << error.what() << '\n';
     }
   }
 }

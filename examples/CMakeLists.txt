@@ -31,6 +31,7 @@ function(tamis_add_example file library)
 endfunction()
 
 tamis_add_example(quick_start.cpp tamis::tamis)
+tamis_add_example(first_solve.cpp tamis::tamis)
 tamis_add_example(poisson.cpp tamis::tamis)
 tamis_add_example(pagerank.cpp tamis::tamis)
 tamis_add_example(eigen_switch.cpp tamis::eigen)

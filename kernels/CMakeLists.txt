@@ -3,7 +3,7 @@ if(TAMIS_HAS_CUDA)
   target_sources(tamis PRIVATE backend/gpu/algorithms.cu)
 endif()
 
-tamis_add_for_both_sides(sparse sparse/assemble.cpp sparse/diagonal.cpp sparse/gather_sum.cpp
+tamis_add_for_both_sides(sparse sparse/assemble.cpp sparse/cluster.cpp sparse/diagonal.cpp sparse/gather_sum.cpp
   sparse/reorder.cpp sparse/traits.cpp sparse/validate.cpp)
 tamis_add_for_both_sides(preconditioners preconditioners/block_jacobi.cpp
   preconditioners/chebyshev.cpp preconditioners/jacobi.cpp)

@@ -1,5 +1,5 @@
 // LZSS with the classic token stream (Okumura, 1989): bare streams, batches of blocks, and a
-// container of blocks. docs/modules.md has the formats.
+// container of blocks. docs/reference/modules.md has the formats.
 #pragma once
 
 #include <cstddef>

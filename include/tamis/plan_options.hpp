@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 
 #include "tamis/require_cpp20.hpp"
 
@@ -11,18 +13,21 @@ namespace tamis {
 enum class Operation { plain, transpose, adjoint };
 
 struct PlanOptions {
+  /// The most vectors that one pass over the matrix serves for every value type.
   static constexpr int max_vectors = 8;
 
   /// The plan's `rows` and `cols` are those of the matrix after the operation.
   Operation operation = Operation::plain;
-  /// How many vectors one pass over the matrix serves, up to `max_vectors`. It may change the
-  /// layout. A plan takes any number of vectors, in as many passes as that needs; with 1, each
-  /// vector must be contiguous.
+  /// How many vectors a product will usually have, which may change the layout. Any plan takes any
+  /// number of vectors in either order; one made for a single vector is slower at it.
   int vectors = 1;
   /// Stores the values plain, and remembers where each goes, so that `update_values` works.
   bool changing_values = false;
   /// The most shared memory that a GPU block may use; 0 means all that the device offers.
   std::size_t shared_bytes_limit = 0;
+  /// About how many products the plan will serve. With few, set-up is cheaper and products are
+  /// slower. By default, it is thorough.
+  std::optional<std::int64_t> expected_products{};
 };
 
 }  // namespace tamis

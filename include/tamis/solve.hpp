@@ -56,7 +56,7 @@ class AutomaticSolver {
   ~AutomaticSolver();
 
   /// As `Solver::solve`, but it may allocate. `max_iterations` limits all attempts together.
-  /// Without it, an attempt also ends when its residual has long stopped falling.
+  /// An attempt also ends when its residual has long stopped falling.
   AutomaticResult solve(In b, Out x, const SolveOptions& options = {});
 
  private:

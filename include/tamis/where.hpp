@@ -23,7 +23,7 @@ class DeviceAllocator {
 };
 
 /// A stream-ordered pool for each device. It keeps up to an eighth of the device's memory for
-/// reuse.
+/// reuse. On a card without pools it uses cudaMalloc.
 DeviceAllocator& default_device_allocator();
 
 /// Run on `stream`, on the current device. The stream and the allocator must outlive every object
@@ -36,7 +36,8 @@ struct Gpu {
   DeviceAllocator* allocator = &default_device_allocator();
 };
 
-/// Run on OpenMP threads; 0 means OpenMP's default.
+/// Run on OpenMP threads. 0 means OpenMP's default, or one thread for short work while other
+/// programs hold the cores.
 struct Cpu {
   template <class T>
   using Span = std::span<T>;

@@ -17,8 +17,8 @@ struct CgScalars {
   RealPart<V> z_scale;
 
   // To tell a singular matrix from an indefinite one.
-  double p_p;                 ///< p . M^-1 p
-  double largest_eigenvalue;  ///< of M A, from below
+  double p_p;         ///< p . M^-1 p
+  double least_step;  ///< along M r; its inverse is at most the largest eigenvalue of M A
   double least_rz;
 
   TAMIS_HOST_DEVICE RealPart<V> step_length() const {
@@ -111,29 +111,37 @@ struct CgResidual : Pass<V> {
   TAMIS_HOST_DEVICE void finish(Sums totals) const {
     // On copies, so that all the loads are in flight at once.
     CgScalars<V> s = opens_cycle ? CgScalars<V>{} : *shared;
+    CycleState cycle = *progress;
     s.alpha = 0;
     s.keep = false;
     const double residual = std::sqrt(totals.rr);
-    if (opens_cycle || take_step(s, residual)) turn(s, totals.rz, residual);
+    if (!opens_cycle) cycle.halt = take_step(s, cycle, residual);
+    if (cycle.running()) cycle.halt = turn(s, totals.rz, residual);
     *shared = s;
+    static_cast<CycleState&>(*progress) = cycle;
   }
 
-  TAMIS_HOST_DEVICE bool take_step(CgScalars<V>& s, double residual) const {
+  TAMIS_HOST_DEVICE Halt take_step(CgScalars<V>& s, CycleState& cycle, double residual) const {
     const double p_ap = real_part(s.p_ap);
-    const bool is_null = magnitude(p_ap) <= 100 * epsilon<V> * s.largest_eigenvalue * s.p_p;
-    if (!accept_divisor(p_ap, is_null)) return false;
-    if (!is_finite(alpha) || !is_finite(residual)) return stop(Halt::non_finite);
+    if (!is_divisor(p_ap)) {
+      const bool is_null = p_ap == 0 || (cycle.iterations > 0 && magnitude(p_ap) * s.least_step <=
+                                                                     100 * epsilon<V> * s.p_p);
+      return halt_for(p_ap, is_null);
+    }
+    if (!is_finite(alpha) || !is_finite(residual)) return Halt::non_finite;
     s.alpha = alpha;
-    s.keep = progress->decide_to_keep(residual);
-    s.largest_eigenvalue = greater_of(s.largest_eigenvalue, p_ap / (s.rho * s.z_scale));
-    return progress->count_iteration(residual);
+    s.keep = cycle.decide_to_keep(residual);
+    const double step = static_cast<double>(alpha) * s.z_scale;
+    if (cycle.iterations == 0 || step < s.least_step) s.least_step = step;
+    cycle.count_iteration(residual, progress->recent);
+    return cycle.halt;
   }
 
-  TAMIS_HOST_DEVICE bool turn(CgScalars<V>& s, double rz, double residual) const {
-    if (!accept_divisor(rz, false)) return false;
+  TAMIS_HOST_DEVICE Halt turn(CgScalars<V>& s, double rz, double residual) const {
+    if (!is_divisor(rz)) return halt_for(rz, false);
     if (opens_cycle || rz < s.least_rz) s.least_rz = rz;
     // r . z can grow by no more than the condition number.
-    if (!allow_indefinite && rz * epsilon<V> > s.least_rz) return stop(Halt::singular);
+    if (!allow_indefinite && rz * epsilon<V> > s.least_rz) return Halt::singular;
     const double z_scale = normalizer<V>(rz / residual);
     const double rho = z_scale * rz;
     const double beta = opens_cycle ? 0 : rho / s.rho;
@@ -141,20 +149,18 @@ struct CgResidual : Pass<V> {
     s.rho = rho;
     s.beta = as<RealPart<V>>(beta);
     s.p_p = z_scale * rho + beta * beta * s.p_p;
-    return true;
+    return Halt::running;
   }
 
   /// Both p . A p and r . z are positive if A and the preconditioner are what CG needs.
-  TAMIS_HOST_DEVICE bool accept_divisor(double value, bool is_null) const {
-    if (!is_finite(value)) return stop(Halt::non_finite);
-    if (value > 0 || (allow_indefinite && value < 0)) return true;
-    if (allow_indefinite) return stop(Halt::breakdown);
-    return stop(is_null ? Halt::singular : Halt::indefinite);
+  TAMIS_HOST_DEVICE bool is_divisor(double value) const {
+    return is_finite(value) && (value > 0 || (allow_indefinite && value < 0));
   }
 
-  TAMIS_HOST_DEVICE bool stop(Halt why) const {
-    progress->halt = why;
-    return false;
+  TAMIS_HOST_DEVICE Halt halt_for(double divisor, bool is_null) const {
+    if (!is_finite(divisor)) return Halt::non_finite;
+    if (allow_indefinite) return Halt::breakdown;
+    return is_null ? Halt::singular : Halt::indefinite;
   }
 };
 

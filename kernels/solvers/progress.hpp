@@ -22,7 +22,7 @@ enum class Halt : std::int64_t {
 };
 
 /// Residuals are the method's own estimates, and start near 1.
-struct Progress {
+struct CycleState {
   Halt halt;
   std::int64_t iterations;
   std::int64_t max_iterations;
@@ -31,7 +31,6 @@ struct Progress {
   double least_residual;
   double kept_residual;  ///< of the iterate that was last set aside, or else of the first
   std::int64_t times_kept;
-  double recent[max_batch];  ///< the residual after iteration i + 1 is at i % max_batch
 
   TAMIS_HOST_DEVICE bool running() const { return halt == Halt::running; }
 
@@ -46,7 +45,7 @@ struct Progress {
   }
 
   /// Returns whether the cycle goes on.
-  TAMIS_HOST_DEVICE bool count_iteration(double new_residual) {
+  TAMIS_HOST_DEVICE bool count_iteration(double new_residual, double* recent) {
     const std::int64_t done = iterations;
     const bool last = done + 1 == max_iterations;
     const bool reached = new_residual <= aim;
@@ -55,6 +54,14 @@ struct Progress {
     iterations = done + 1;
     if (reached || last) halt = reached ? Halt::reached_aim : Halt::cycle_over;
     return !reached && !last;
+  }
+};
+
+struct Progress : CycleState {
+  double recent[max_batch];  ///< the residual after iteration i + 1 is at i % max_batch
+
+  TAMIS_HOST_DEVICE bool count_iteration(double new_residual) {
+    return CycleState::count_iteration(new_residual, recent);
   }
 };
 

@@ -24,6 +24,12 @@ struct CsrPattern {
   TAMIS_HOST_DEVICE U row_of(U entry) const {
     return first_where(U{0}, rows, [&](U row) { return offsets[row + 1] > entry; });
   }
+  /// The first entry at a place, or `entries`. It may miss one in a row whose columns don't rise.
+  TAMIS_HOST_DEVICE U find(U row, U column) const {
+    const U end = offsets[row + 1];
+    const U entry = first_where(offsets[row], end, [&](U i) { return columns[i] >= column; });
+    return entry < end && columns[entry] == column ? entry : entries;
+  }
 };
 
 template <Index I>

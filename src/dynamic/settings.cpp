@@ -41,7 +41,7 @@ const auto settings = std::to_array<Setting>({
      [](Settings& to, Text text) { to.options.tolerance = number_in(text, 0.0); }},
     {{"absolute-tolerance", "NUMBER", "On |b - A x|; meeting either tolerance is enough"},
      [](Settings& to, Text text) { to.options.absolute_tolerance = number_in(text, 0.0); }},
-    {{"max-iterations", "N", "For all methods together (default: go on while there is progress)"},
+    {{"max-iterations", "N", "For all methods together (default: 10 a row for each)"},
      [](Settings& to, Text text) { to.options.max_iterations = number_in<std::int64_t>(text, 0); }},
     {{"restart", "N", "Iterations between restarts of GMRES (default: 30)"},
      [](Settings& to, Text text) { to.choices.restart = number_in(text, 1, 10000); }},

@@ -94,13 +94,16 @@ Method Strategy::method_named(const std::string& name) const {
 }
 
 /// One attempt, which follows `earlier` iterations.
-SolveResult Strategy::watch(const System& system, SolveOptions options,
-                            std::int64_t earlier) const {
+SolveResult Strategy::watch(const System& system, SolveOptions options, std::int64_t earlier,
+                            bool is_last) const {
   std::stop_source stop;
   const std::stop_callback pass_on(std::exchange(options.stop, stop.get_token()),
                                    [&] { stop.request_stop(); });
   if (options.max_iterations) *options.max_iterations -= earlier;
 
+  // A caller's own limit buys more patience, and the last attempt may use it all.
+  const std::int64_t patience =
+      std::max(patience_, options.max_iterations.value_or(0) / (is_last ? 1 : 2));
   bool stalled = false;
   double mark = INFINITY;
   std::int64_t marked_at = 0;
@@ -110,8 +113,7 @@ SolveResult Strategy::watch(const System& system, SolveOptions options,
       mark = residual;
       marked_at = iterations;
     }
-    if (!options.max_iterations && iterations - marked_at > patience_ && stop.request_stop())
-      stalled = true;
+    if (iterations - marked_at > patience && stop.request_stop()) stalled = true;
   };
   SolveResult result = system.solve(options);
   if (stalled && result.status == SolveStatus::cancelled) result.status = SolveStatus::stagnated;
@@ -131,7 +133,8 @@ AutomaticResult Strategy::run(const System& system, const SolveOptions& options)
     }
     prepared_ = i;
     SolveResult result;
-    total.seconds += seconds_of([&] { result = watch(system, options, iterations); });
+    total.seconds +=
+        seconds_of([&] { result = watch(system, options, iterations, i + 1 == attempts_.size()); });
     iterations += result.iterations;
     // An attempt's history opens with the residual that it was handed.
     history.insert(history.end(), result.history.begin() + (history.empty() ? 0 : 1),

@@ -47,7 +47,8 @@ class Strategy {
   };
 
   Method method_named(const std::string& name) const;
-  SolveResult watch(const System& system, SolveOptions options, std::int64_t earlier) const;
+  SolveResult watch(const System& system, SolveOptions options, std::int64_t earlier,
+                    bool is_last) const;
 
   std::vector<Attempt> attempts_;
   std::size_t prepared_ = -1;

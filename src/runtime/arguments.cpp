@@ -16,8 +16,7 @@ struct Extent {
   std::size_t first_to_last = 0;
 };
 
-Extent checked_extent(const char* name, MultiVectorShape shape, std::int64_t length,
-                      const PlanOptions& options) {
+Extent checked_extent(const char* name, MultiVectorShape shape, std::int64_t length) {
   const auto& view = shape.view;
   if (view.length != length) {
     throw ArgumentError(fmt::format("{} has length {}, but needs {}", name, view.length, length));
@@ -35,10 +34,6 @@ Extent checked_extent(const char* name, MultiVectorShape shape, std::int64_t len
   const auto elements = static_cast<std::int64_t>(shape.elements);
   if (run > elements || runs - 1 > (elements - run) / stride) {
     throw ArgumentError(fmt::format("{} reaches past its {} elements", name, elements));
-  }
-  if (options.vectors == 1 && view.element_stride() != 1) {
-    throw ArgumentError(fmt::format(
-        "{} is row-major, which needs a plan made with PlanOptions::vectors above 1", name));
   }
   const std::size_t bytes = shape.element_bytes;
   return {run * bytes, stride * bytes, ((runs - 1) * stride + run) * bytes};
@@ -108,10 +103,10 @@ void refuse_index(const char* name, std::int64_t entry, std::int64_t index, std:
 
 void require_plan_options(const PlanOptions& options) {
   constexpr std::size_t least_shared_bytes = 1024;
-  if (options.vectors < 1 || options.vectors > PlanOptions::max_vectors) {
-    throw ArgumentError(fmt::format("a pass can serve 1 to {} vectors, not {}",
-                                    PlanOptions::max_vectors, options.vectors));
-  }
+  if (options.vectors < 1)
+    throw ArgumentError(fmt::format("a plan can't be made for {} vectors", options.vectors));
+  if (options.expected_products.value_or(0) < 0)
+    throw ArgumentError("expected_products can't be negative");
   if (options.shared_bytes_limit != 0 && options.shared_bytes_limit < least_shared_bytes) {
     throw ArgumentError(
         fmt::format("shared_bytes_limit must be 0, or at least {}", least_shared_bytes));
@@ -125,14 +120,14 @@ void require_new_values(const PlanOptions& options, std::int64_t entries, std::s
   require_length("values", values, entries);
 }
 
-void require_product_operands(std::int64_t rows, std::int64_t cols, const PlanOptions& options,
+void require_product_operands(std::int64_t rows, std::int64_t cols, const PlanOptions&,
                               MultiVectorShape x, MultiVectorShape y) {
   if (x.view.vectors != y.view.vectors) {
     throw ArgumentError(
         fmt::format("x has {} vectors, but y has {}", x.view.vectors, y.view.vectors));
   }
-  const Extent of_x = checked_extent("x", x, cols, options);
-  const Extent of_y = checked_extent("y", y, rows, options);
+  const Extent of_x = checked_extent("x", x, cols);
+  const Extent of_y = checked_extent("y", y, rows);
   if (interleave(x.data, of_x, y.data, of_y) || interleave(y.data, of_y, x.data, of_x)) return;
   require_disjoint("x", x.data, of_x.first_to_last, "y", y.data, of_y.first_to_last);
 }

@@ -111,6 +111,7 @@ TEST_F(SolveCommand, FailsUnlessItConverges) {
 
 TEST_F(SolveCommand, MovesOnFromWhatFailsUnlessItWasAskedFor) {
   expect(solve_case("grcar"), 0, {"Method +gmres .*bicgstab stopped"});
+  expect(solve_case("grcar") + " --max-iterations 1500", 0, {"Method +gmres"});
   expect(solve_case("grcar") + " --method bicgstab", 1, {"Method +bicgstab"}, "didn't converge");
   expect(solve_case("tiny_diagonal"), 0, {"Preconditioner +none .the solve failed with jacobi"});
   expect(solve_case("tiny_diagonal") + " --preconditioner jacobi", 1, {"Preconditioner +jacobi"},

@@ -1,5 +1,6 @@
-// The contracts that peers are known to break. docs/kernels.md has the same table for users.
-// A breach listed here is printed when seen; any other fails the test. Our own kernels have none.
+// The contracts that peers are known to break. docs/reference/kernels.md has the same table for
+// users. A breach listed here is printed when seen; any other fails the test. Our own kernels have
+// none.
 #pragma once
 
 #include <string_view>

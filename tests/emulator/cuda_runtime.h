@@ -23,6 +23,12 @@ inline const emulator::Index& gridDim = emulator::grid_size;
 struct alignas(8) uint2 {
   unsigned x, y;
 };
+struct alignas(8) float2 {
+  float x, y;
+};
+struct alignas(16) double2 {
+  double x, y;
+};
 struct alignas(16) uint4 {
   unsigned x, y, z, w;
 };

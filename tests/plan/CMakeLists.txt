@@ -1,5 +1,6 @@
 # The same tests run twice: on the GPU, and with the plan's kernels emulated on the CPU.
-add_library(plan_tests OBJECT contract_test.cpp layout_test.cpp options_test.cpp)
+add_library(plan_tests OBJECT contract_test.cpp layout_test.cpp options_test.cpp
+  structure_test.cpp)
 target_link_libraries(plan_tests PRIVATE tamis::tamis GTest::gmock)
 tamis_own_target(plan_tests)
 

@@ -7,8 +7,10 @@
 #include <cstring>
 #include <functional>
 #include <limits>
+#include <numeric>
 #include <random>
 
+#include "src/runtime/hash.hpp"
 #include "tamis/spmv_gpu.hpp"
 #include "tests/support/gpu.hpp"
 
@@ -170,6 +172,88 @@ inline Matrix wide_matrix() {
                                                         : 450),
                           0, cols, random);
   });
+}
+
+/// Makes each entry's value a function of its two indices that doesn't depend on their order.
+inline Matrix with_symmetric_values(Matrix matrix) {
+  for (std::int64_t row = 0; row < matrix.rows; ++row) {
+    for (int i = matrix.row_offsets[row]; i < matrix.row_offsets[row + 1]; ++i) {
+      const std::int64_t column = matrix.columns[i];
+      matrix.values[i] = std::sin(static_cast<double>(row * column % 100003 + row + column) + 0.5);
+    }
+  }
+  return matrix;
+}
+
+struct MeshShape {
+  int reach = 1;      ///< neighbours are up to this far away along each axis of a square grid
+  int node_rows = 1;  ///< unknowns a node
+  bool shuffled = true;
+};
+
+/// A symmetric matrix on a grid that lacks a fifth of its links, large enough for tiles.
+inline Matrix symmetric_mesh(MeshShape shape = {}) {
+  const auto [reach, node_rows, shuffled] = shape;
+  const double entries_a_node = 0.8 * std::pow((2 * reach + 1) * node_rows, 2);
+  const int side = static_cast<int>(std::sqrt(per_multiprocessor(40000) / entries_a_node)) + reach;
+  std::vector<int> node_at(std::size_t{1} * side * side);
+  std::iota(node_at.begin(), node_at.end(), 0);
+  std::vector<int> cell_of = node_at;
+  if (shuffled) std::ranges::shuffle(node_at, Random(1));
+  for (int cell = 0; cell < side * side; ++cell) cell_of[node_at[cell]] = cell;
+
+  const int rows = side * side * node_rows;
+  return with_symmetric_values(matrix_of(rows, rows, [&](int row, Random&) {
+    const int cell = cell_of[row / shape.node_rows];
+    Columns columns;
+    for (int y = std::max(cell / side - shape.reach, 0);
+         y <= std::min(cell / side + shape.reach, side - 1); ++y) {
+      for (int x = std::max(cell % side - shape.reach, 0);
+           x <= std::min(cell % side + shape.reach, side - 1); ++x) {
+        const int other = y * side + x;
+        if (detail::hash(std::uint64_t{1} * cell * other + cell + other) % 5 == 0) continue;
+        for (int k = 0; k < shape.node_rows; ++k)
+          columns.push_back(node_at[other] * shape.node_rows + k);
+      }
+    }
+    std::ranges::sort(columns);
+    return columns;
+  }));
+}
+
+/// Its diagonals lie within a band of 128 rows, across two, and a whole number of bands away.
+inline Matrix symmetric_bands() {
+  const int size = band_rows();
+  return with_symmetric_values(matrix_of(size, size, [&](int row, Random&) {
+    return band(row, size, {-256, -175, -1, 0, 1, 175, 256});
+  }));
+}
+
+/// Large enough for column factors. Its last column is empty.
+inline Matrix one_value_a_column() {
+  const int size = per_multiprocessor(4000);
+  Matrix matrix = matrix_of(size, size, [&](int row, Random& random) {
+    return random_columns(8, std::min(row, size - 101), 100, random);
+  });
+  std::ranges::transform(matrix.columns, matrix.values.begin(),
+                         [](int column) { return 1.0 / (3 + column); });
+  return matrix;
+}
+
+/// One value everywhere but on the diagonal, which each row has once. Row 7 is split.
+inline Matrix constant_but_for_the_diagonal() {
+  Matrix matrix = matrix_of(700, 700, [](int row, Random& random) {
+    Columns columns = random_columns(row == 7 ? 2000 : row % 19, 0, 700, random);
+    std::erase(columns, row);
+    columns.insert(columns.begin() + below(static_cast<int>(columns.size()) + 1, random), row);
+    return columns;
+  });
+  for (int row = 0; row < matrix.rows; ++row) {
+    for (int i = matrix.row_offsets[row]; i < matrix.row_offsets[row + 1]; ++i) {
+      if (matrix.columns[i] != row) matrix.values[i] = 0.1;
+    }
+  }
+  return matrix;
 }
 
 }  // namespace tamis::test

@@ -33,7 +33,14 @@ Matrix unlike_parts() {
 }
 
 std::vector<Matrix> one_of_each_layout() {
-  return {ragged(), unlike_parts(), flat_scattered_matrix(), wide_matrix()};
+  return {ragged(),
+          unlike_parts(),
+          flat_scattered_matrix(),
+          wide_matrix(),
+          symmetric_mesh({.node_rows = 3}),
+          symmetric_bands(),
+          constant_but_for_the_diagonal(),
+          one_value_a_column()};
 }
 
 template <Scalar T>
@@ -184,7 +191,7 @@ TEST_F(PlanOption, SeveralVectorsInEitherOrder) {
   for (const int width : {1, 2, 3, 8}) {
     const SpmvPlan plan(matrix, Gpu{}, {.vectors = width});
     for (const int vectors : {0, 1, 2, 4, 5, 8, 11}) {
-      for (int orders = 0; orders < (width == 1 ? 1 : 4); ++orders) {
+      for (int orders = 0; orders < 4; ++orders) {
         SCOPED_TRACE(testing::Message() << width << " " << vectors << " " << orders);
         const auto order = [&](int bit) {
           return orders & bit ? Order::row_major : Order::column_major;
@@ -216,6 +223,30 @@ TEST_F(PlanOption, SeveralVectorsWithEveryIndexFormAndValueType) {
   check(converted<Complex>(ragged()));
 }
 
+TEST_F(PlanOption, ManyVectorsWithAnyAlignment) {
+  const auto check = [&]<Scalar T>(const Csr<T>& matrix) {
+    const SpmvPlan plan(matrix, Gpu{}, {.vectors = 40});
+    for (const auto& [vectors, gap] : {std::pair{4, 0}, {12, 0}, {32, 4}, {39, 1}, {39, 0}}) {
+      SCOPED_TRACE(testing::Message() << vectors << " " << gap);
+      for (const Order order : {Order::row_major, Order::column_major}) {
+        check_vectors(matrix, plan, T{2}, Block<T>(matrix.cols, vectors, order, gap, 10), T(gap),
+                      Block<T>(matrix.rows, vectors, order, gap, 60));
+      }
+    }
+  };
+  check(ragged());
+  check(converted<float>(ragged()));
+  check(converted<std::complex<float>>(ragged()));
+}
+
+TEST_F(PlanOption, EveryLayoutTakesRowMajorVectors) {
+  for (const Matrix& matrix : one_of_each_layout()) {
+    check_vectors(matrix, SpmvPlan(matrix, Gpu{}), -1.5,
+                  Block<double>(matrix.cols, 2, Order::row_major, 1, 10), 0.25,
+                  Block<double>(matrix.rows, 2, Order::row_major, 0, 30));
+  }
+}
+
 TEST_F(PlanOption, BadViewsAndOptionsAreRefused) {
   const Matrix matrix{2, 2, {0, 1, 2}, {0, 1}, {1, 2}};
   const SpmvPlan plan(matrix, Gpu{});
@@ -234,9 +265,9 @@ TEST_F(PlanOption, BadViewsAndOptionsAreRefused) {
   EXPECT_THAT(refusal({y, 2, 1}), HasSubstr("y has 1"));
   EXPECT_THAT(refusal({y, 2, 2, Order::column_major, 1}), HasSubstr("leading dimension"));
   EXPECT_THAT(refusal({y, 2, 2, Order::column_major, INT64_MAX}), HasSubstr("reaches past"));
-  EXPECT_THAT(refusal({y, 2, 2, Order::row_major}), HasSubstr("row-major"));
+  EXPECT_THAT(refusal({y, 2, 2, Order::row_major}), "accepted");
   EXPECT_THAT(refusal({x, 2, 2}), HasSubstr("overlaps"));
-  EXPECT_THROW(SpmvPlan(matrix, Gpu{}, {.vectors = 9}), ArgumentError);
+  EXPECT_THROW(SpmvPlan(matrix, Gpu{}, {.expected_products = -1}), ArgumentError);
   EXPECT_THROW(SpmvPlan(matrix, Gpu{}, {.vectors = 0}), ArgumentError);
 }
 

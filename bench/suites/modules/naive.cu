@@ -1,4 +1,4 @@
-// The kernels that people write first. docs/naive-kernels.md says why each is slow.
+// The kernels that people write first. docs/internals/naive-kernels.md says why each is slow.
 #include <algorithm>
 
 #include "bench/suites/modules/rivals.hpp"

@@ -1,6 +1,10 @@
 // Loads and warp-wide steps, for real and complex values alike.
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
+#include <type_traits>
+
 #include "kernels/backend/scalar.hpp"
 
 namespace tamis::detail {
@@ -15,6 +19,33 @@ __device__ V load_once(const V* address) {
 template <class Real>
 __device__ Complex<Real> load_once(const Complex<Real>* address) {
   return {__ldcs(&address->re), __ldcs(&address->im)};
+}
+
+/// Two values that are loaded together.
+template <class V>
+struct alignas(std::min<std::size_t>(2 * sizeof(V), packet_bytes)) Two {
+  V of[2];
+};
+template <class V>
+__device__ Two<V> load_once(const Two<V>* address) {
+  if constexpr (std::is_arithmetic_v<V>) {
+    using Pair = std::conditional_t<std::is_same_v<V, double>, double2,
+                                    std::conditional_t<std::is_same_v<V, float>, float2, uint2>>;
+    const Pair pair = __ldcs(reinterpret_cast<const Pair*>(address));
+    return {{pair.x, pair.y}};
+  } else {
+    const auto* parts = reinterpret_cast<const Two<decltype(V::re)>*>(address);
+    const auto first = load_once(parts);
+    const auto second = load_once(parts + 1);
+    return {{{first.of[0], first.of[1]}, {second.of[0], second.of[1]}}};
+  }
+}
+
+/// Only a hint, so the address needn't be valid.
+__device__ inline void prefetch_to_l2([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
 }
 
 /// Reads past L1, which knows nothing of what other multiprocessors wrote.

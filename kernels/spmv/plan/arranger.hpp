@@ -20,6 +20,7 @@ struct Arranger {
   u32 first_row;
   Machine machine;
   Gpu gpu;
+  bool thorough;  ///< whether enough products are expected to repay looking for symmetry
   std::vector<Arranged> results{};
 
   void add(AnyLayout layout, u32 entries, DeviceBuffer<u32> sources, Strips strips = {}) {

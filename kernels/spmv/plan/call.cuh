@@ -13,7 +13,7 @@ template <class Values, class V = Values::Value>
 struct RegionCall {
   const Arrangement& region;
   Values values;
-  const V* x;
+  Strided<V> x;
   RowWriter<V> writer;
   Scratch<V> scratch;
 

@@ -20,6 +20,14 @@ __device__ inline u32 warp_in_grid() {
   return blockIdx.x * (blockDim.x / warp_size) + warp_in_block();
 }
 
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ / 100 == 10
+inline constexpr int resident_threads = 2048;
+#elif __CUDA_ARCH__ > 800
+inline constexpr int resident_threads = 1536;
+#else
+inline constexpr int resident_threads = 1024;
+#endif
+
 /// For kernels whose warps work alone. Blocks start at a fixed rate, which smaller ones would run
 /// into; larger ones wait longer for their slowest warp.
 inline constexpr u32 warp_block_warps = 4;

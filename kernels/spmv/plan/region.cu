@@ -5,6 +5,7 @@
 #include "kernels/spmv/plan/panels/kernel.cuh"
 #include "kernels/spmv/plan/staged_slices/kernel.cuh"
 #include "kernels/spmv/plan/strips.cuh"
+#include "kernels/spmv/plan/tiles/kernel.cuh"
 #include "tamis/device.hpp"
 
 namespace tamis::detail {
@@ -13,7 +14,12 @@ namespace {
 template <class V, class Use>
 void for_each_launch(const Region<V>& region, Product<V> product, Scratch<V> scratch, Use use) {
   RowWriter<V> writer{product.output};
-  writer.output.y += region.first_row;
+  writer.output.y += u64{region.first_row} * product.y_stride;
+  writer.y_stride = product.y_stride;
+  if (region.diagonal != nullptr && product.x.data != nullptr) {
+    writer.diagonal = region.diagonal;
+    writer.own_x = product.x.from(region.first_row);
+  }
   if (product.dot_weights != nullptr) {
     writer.weights = product.dot_weights + region.first_row;
     writer.piece_parts = scratch.dot_parts;
@@ -36,11 +42,13 @@ void for_each_launch(const Region<V>& region, Product<V> product, Scratch<V> scr
 
 template <class V>
 void prepare(Region<V>& region) {
-  for_each_launch<V>(region, {}, {}, [&](auto kernel, Launch shape, auto...) {
+  const auto load = [&](auto kernel, Launch shape, auto...) {
     // The limit belongs to the kernel, which other plans share, so it is always the device's own.
     const std::size_t limit = shape.shared_bytes > 0 ? device_info().shared_bytes_per_block : 0;
     region.starts_early = prepare_kernel(kernel, limit);
-  });
+  };
+  for (const u32 stride : {1, 2})
+    for_each_launch<V>(region, {{nullptr, stride * u32{sizeof(V)}}}, {}, load);
 }
 
 template <class V>

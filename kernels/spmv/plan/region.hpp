@@ -9,12 +9,14 @@
 #include "kernels/spmv/plan/panels/layout.hpp"
 #include "kernels/spmv/plan/slices/layout.hpp"
 #include "kernels/spmv/plan/staged_slices/layout.hpp"
+#include "kernels/spmv/plan/strided.hpp"
 #include "kernels/spmv/plan/strips.hpp"
+#include "kernels/spmv/plan/tiles/layout.hpp"
 #include "kernels/spmv/plan/values.hpp"
 
 namespace tamis::detail {
 
-using AnyLayout = std::variant<BandLayout, SliceLayout, StagedSliceLayout, PanelLayout>;
+using AnyLayout = std::variant<BandLayout, TileLayout, SliceLayout, StagedSliceLayout, PanelLayout>;
 
 /// The part of a region that doesn't depend on the value type.
 struct Arrangement {
@@ -41,6 +43,7 @@ template <class V>
 struct Region : Arrangement {
   PackedValues<V> values;
   DeviceBuffer<u32> sources{};  ///< the entry at each value position, kept if values may change
+  const V* diagonal = nullptr;  ///< from its first row, if the layout leaves the diagonal out
   bool starts_early = false;
 
   std::size_t bytes() const {
@@ -51,9 +54,10 @@ struct Region : Arrangement {
 
 template <class V>
 struct Product {
-  const V* x = nullptr;
+  Strided<V> x{};
   Output<V> output{};
   const V* dot_weights = nullptr;
+  u32 y_stride = 1;
 };
 
 /// Regions run one after another, so they share all of this but `dot_parts`. A part that no warp

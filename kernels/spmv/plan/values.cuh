@@ -18,6 +18,12 @@ struct StoredValues {
   __device__ V decode(Code code) const { return code; }
 };
 
+/// Whether a reader's codes are the values themselves, which makes them worth storing only once.
+template <class Values>
+inline constexpr bool is_stored = false;
+template <class V, class As>
+inline constexpr bool is_stored<StoredValues<V, As>> = true;
+
 /// The dictionary is at most 2 KiB, and stays in L1.
 template <class V>
 struct DictionaryValues {

@@ -3,6 +3,7 @@
 
 #include "kernels/backend/gpu/warp.cuh"
 #include "kernels/spmv/plan/pattern.hpp"
+#include "kernels/spmv/plan/strided.hpp"
 
 namespace tamis::detail {
 
@@ -13,10 +14,17 @@ struct RowWriter {
   const V* weights = nullptr;  ///< the dot's other vector, if there is one
   V* warp_parts = nullptr;
   V* piece_parts = nullptr;
+  u32 y_stride = 1;
+  const V* diagonal = nullptr;  ///< if the sums lack its terms
+  Strided<V> own_x{};           ///< what it multiplies
 
-  /// Returns the row's term of the dot.
+  __device__ bool is_plain() const { return diagonal == nullptr && y_stride == 1; }
+
+  /// Returns the row's term of the dot. A kernel with little else to do can test `is_plain` once.
+  template <bool Plain = false>
   __device__ V store(u32 row, V sum) const {
-    const V stored = output.store(row, sum);
+    if (!Plain && diagonal != nullptr) sum += load_once(diagonal + row) * own_x[row];
+    const V stored = output.store(u64{row} * (Plain ? 1 : y_stride), sum);
     return weights != nullptr ? conjugate(weights[row]) * stored : V{};
   }
 

@@ -1,4 +1,5 @@
-// The container: a header, an entry for each block, and the blocks. docs/modules.md has the format.
+// The container: a header, an entry for each block, and the blocks. docs/reference/modules.md has
+// the format.
 #include <fmt/format.h>
 
 #include <algorithm>

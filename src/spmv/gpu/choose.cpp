@@ -28,12 +28,18 @@ RowStart bounded_end(const CallerPattern<I>& matrix, RowStart begin, RowStart en
   return last;
 }
 
+// Slices are the quickest to make. They also suit several vectors best, as a row of those fills a
+// sector wherever it lies.
+bool takes_only_slices(const PlanOptions& options) {
+  return options.vectors > 1 || effort_for(options) == Effort::least;
+}
+
 }  // namespace
 
 template <class I>
-std::vector<RegionBounds> choose_regions(const CallerPattern<I>& matrix, int vectors,
+std::vector<RegionBounds> choose_regions(const CallerPattern<I>& matrix, const PlanOptions& options,
                                          Machine machine) {
-  const auto scatter = vectors == 1 ? matrix.sample_scatter() : std::vector<float>{};
+  const auto scatter = takes_only_slices(options) ? std::vector<float>{} : matrix.sample_scatter();
   const double launch_cost = entries_a_launch_costs * machine.multiprocessors / scatter_stride;
   std::vector<RegionBounds> regions;
   RowStart begin{0, 0};
@@ -49,19 +55,32 @@ std::vector<RegionBounds> choose_regions(const CallerPattern<I>& matrix, int vec
   return regions;
 }
 
-std::vector<Arranged> arrange(Pattern pattern, ValueBits values, RegionBounds bounds, int vectors,
-                              Machine machine, Gpu gpu) {
-  Arranger rows{pattern, values, static_cast<u32>(bounds.begin.row), machine, gpu};
-  const bool scattered = bounds.stretch.scattered && pattern.entries > 0;
-  // Slices suit several vectors best: a row of them fills a sector, wherever it lies.
-  const bool taken =
-      vectors == 1 &&
-      ((scattered && (try_staged_slices(rows) || try_panels(rows))) || try_bands(rows));
-  if (!taken) add_slices(rows);
-  return std::move(rows.results);
+Effort effort_for(const PlanOptions& options) {
+  // Each step costs about what that many products gain from it.
+  const std::int64_t products =
+      options.expected_products.value_or(std::numeric_limits<std::int64_t>::max());
+  if (products < 20) return Effort::least;
+  return products < 150 || options.vectors > 1 || options.changing_values ? Effort::moderate
+                                                                          : Effort::thorough;
 }
 
-template std::vector<RegionBounds> choose_regions(const CallerPattern<std::int32_t>&, int, Machine);
-template std::vector<RegionBounds> choose_regions(const CallerPattern<std::int64_t>&, int, Machine);
+bool repays_whole_matrix_survey(std::int64_t entries, const PlanOptions& options, Machine machine) {
+  // A matrix that L2 holds gains nothing from fewer bytes.
+  const std::int64_t least_entries = std::int64_t{30000} * machine.multiprocessors;
+  return effort_for(options) == Effort::thorough && entries >= least_entries &&
+         entries <= region_entries_limit;
+}
+
+void arrange(Arranger& rows, Stretch stretch, const PlanOptions& options) {
+  if (takes_only_slices(options)) return add_slices(rows);
+  const bool scattered = stretch.scattered && rows.pattern.entries > 0;
+  if (scattered && (try_staged_slices(rows) || try_panels(rows))) return;
+  if (!try_bands(rows)) add_slices(rows);
+}
+
+template std::vector<RegionBounds> choose_regions(const CallerPattern<std::int32_t>&,
+                                                  const PlanOptions&, Machine);
+template std::vector<RegionBounds> choose_regions(const CallerPattern<std::int64_t>&,
+                                                  const PlanOptions&, Machine);
 
 }  // namespace tamis::detail

@@ -7,6 +7,7 @@
 #include "kernels/spmv/plan/arranger.hpp"
 #include "kernels/spmv/plan/inspect.hpp"
 #include "src/spmv/gpu/partition.hpp"
+#include "tamis/plan_options.hpp"
 
 namespace tamis::detail {
 
@@ -18,11 +19,21 @@ struct RegionBounds {
 
 /// Covers the rows of a checked matrix with regions whose entries 32 bits can count.
 template <class I>
-std::vector<RegionBounds> choose_regions(const CallerPattern<I>& matrix, int vectors,
+std::vector<RegionBounds> choose_regions(const CallerPattern<I>& matrix, const PlanOptions& options,
                                          Machine machine);
 
-/// One layout, or two over the same rows where bands take some and slices the rest.
-std::vector<Arranged> arrange(Pattern pattern, ValueBits values, RegionBounds bounds, int vectors,
-                              Machine machine, Gpu gpu);
+enum class Effort {
+  least,     ///< slices with plain values
+  moderate,  ///< any layout and coding that stores each entry
+  thorough,  ///< also symmetry, blocks and other structure in the values
+};
+
+Effort effort_for(const PlanOptions& options);
+
+/// Whether to look for the structure that only the whole matrix shows: tiles, and column factors.
+bool repays_whole_matrix_survey(std::int64_t entries, const PlanOptions& options, Machine machine);
+
+/// Gives the rows one layout, or two where bands take some and slices the rest.
+void arrange(Arranger& rows, Stretch stretch, const PlanOptions& options);
 
 }  // namespace tamis::detail

@@ -38,8 +38,8 @@ PlanRegion describe(const Arrangement& arrangement, RegionBounds bounds, int vec
   }
   if (vectors > 1) {
     region.reason = fmt::format("{} vectors share each gather", vectors);
-  } else if (bounds.stretch.end_sample == 0) {
-    region.reason = "a small matrix takes one launch";
+  } else if (bounds.stretch.end_sample == 0) {  // Its scatter wasn't sampled.
+    region.reason = layout.reason;
   } else {
     region.reason = fmt::format("scatter {:.2f}: {}", bounds.stretch.mean_scatter, layout.reason);
   }

@@ -11,8 +11,10 @@ PlanRegion describe(const Arrangement& arrangement, RegionBounds bounds, int vec
 
 template <class V>
 PlanRegion describe(const Region<V>& region, RegionBounds bounds, int vectors) {
-  return describe(region, bounds, vectors, region.values.coding, region.values.dictionary.size(),
-                  region.bytes());
+  PlanRegion words = describe(region, bounds, vectors, region.values.coding,
+                              region.values.dictionary.size(), region.bytes());
+  if (region.diagonal != nullptr) words.values += ", with the diagonal apart";
+  return words;
 }
 
 }  // namespace tamis::detail

@@ -6,6 +6,7 @@
 #include <limits>
 #include <utility>
 
+#include "kernels/spmv/plan/off_diagonal.hpp"
 #include "src/spmv/gpu/choose.hpp"
 #include "src/spmv/gpu/describe.hpp"
 #include "tamis/device.hpp"
@@ -21,41 +22,100 @@ Machine machine_for(const PlanOptions& options) {
       options.shared_bytes_limit == 0 ? offered : std::min(offered, options.shared_bytes_limit)};
 }
 
+/// Adds a run of rows to the matrix, unless `lay_out` gives it no layout.
 template <class V>
-RowRun<V> pack_run(Pattern pattern, const V* values, RegionBounds bounds,
-                   const PlanOptions& options, Gpu gpu) {
-  const bool plain = options.changing_values || options.vectors > 1;
-  const auto coding = plain ? PackedValues<V>{} : choose_coding<V>({values, pattern.entries}, gpu);
-  const ValueBits bits{reinterpret_cast<const u32*>(values), sizeof(V) / sizeof(u32),
-                       coding.code_bytes(), !options.changing_values};
+void add_run(GpuMatrix<V>& matrix, Pattern pattern, const V* values, RegionBounds bounds,
+             const PlanOptions& options, Gpu gpu, auto lay_out) {
   RowRun<V> run{bounds.begin.row, bounds.begin.entry};
-  for (auto& [arrangement, sources] :
-       arrange(pattern, bits, bounds, options.vectors, machine_for(options), gpu)) {
-    Region<V> region{std::move(arrangement), pack_values<V>(coding, {values}, sources, gpu)};
-    if (options.changing_values) region.sources = std::move(sources);
-    prepare(region);
-    run.regions.push_back(std::move(region));
-  }
   auto diagonal = find_diagonal(pattern, static_cast<u32>(run.first_row), gpu);
   run.diagonal = DeviceBuffer<V>(diagonal.size(), gpu);
   diagonal.template apply<V>({values}, run.diagonal.data(), gpu);
+
+  const Effort effort = effort_for(options);
+  PackedValues<V> coding;
+  std::optional<OffDiagonal<V>> split;
+  if (!matrix.column_factors.factors.empty()) {
+    coding = {ValueCoding::constant, one<V>, {}, {}};
+  } else if (effort != Effort::least && !options.changing_values && options.vectors == 1) {
+    coding = choose_coding<V>({values, pattern.entries}, gpu);
+  }
+  if constexpr (std::is_floating_point_v<V>) {
+    if (effort == Effort::thorough)
+      split = split_off_diagonal(pattern, values, diagonal.sources, coding.code_bytes(), gpu);
+  }
+  if (split) {
+    pattern = split->pattern;
+    values = split->values.data();
+    coding = std::move(split->coding);
+  }
+
+  const ValueBits bits = bits_of_values(values, coding.code_bytes(), !options.changing_values);
+  Arranger rows{pattern,
+                bits,
+                static_cast<u32>(run.first_row),
+                machine_for(options),
+                gpu,
+                effort == Effort::thorough};
+  lay_out(rows);
+  if (rows.results.empty()) return;
+  for (auto& [arrangement, sources] : rows.results) {
+    Region<V> region{std::move(arrangement), pack_values<V>(coding, {values}, sources, gpu)};
+    if (options.changing_values) region.sources = std::move(sources);
+    if (split) region.diagonal = run.diagonal.data();
+    prepare(region);
+    matrix.report.regions.push_back(describe(region, bounds, options.vectors));
+    matrix.report.bytes += region.bytes();
+    run.regions.push_back(std::move(region));
+  }
+  if (split) {
+    PlanRegion& first = matrix.report.regions[matrix.report.regions.size() - run.regions.size()];
+    first.entries += pattern.rows;
+    first.bytes += run.diagonal.size_bytes();
+  }
   if (options.changing_values) run.diagonal_entries = std::move(diagonal);
-  return run;
+  matrix.report.bytes += run.diagonal.size_bytes() + run.diagonal_entries.bytes();
+  matrix.runs.push_back(std::move(run));
 }
 
 template <class V, class I>
 GpuMatrix<V> pack_as_given(const CallerPattern<I>& caller, const V* values,
                            const PlanOptions& options) {
   GpuMatrix<V> matrix;
-  for (const RegionBounds& bounds : choose_regions(caller, options.vectors, machine_for(options))) {
-    const OwnedPattern owned = caller.extract(bounds.begin, bounds.end);
-    const RowRun<V>& run = matrix.runs.emplace_back(
-        pack_run(owned.pattern, values + bounds.begin.entry, bounds, options, caller.gpu));
-    matrix.report.bytes += run.diagonal.size_bytes() + run.diagonal_entries.bytes();
-    for (const Region<V>& region : run.regions) {
-      matrix.report.regions.push_back(describe(region, bounds, options.vectors));
-      matrix.report.bytes += region.bytes();
+  const auto add = [&](RegionBounds bounds, auto lay_out) {
+    add_run(matrix, caller.extract(bounds.begin, bounds.end).pattern, values + bounds.begin.entry,
+            bounds, options, caller.gpu, lay_out);
+  };
+  const Machine machine = machine_for(options);
+  const RowStart end = caller.end();
+  const std::vector<RegionBounds> regions = choose_regions(caller, options, machine);
+  const bool is_large = repays_whole_matrix_survey(end.entry, options, machine);
+  const bool offer_tiles = is_large && end.row == caller.cols && end.entry >= 2 * end.row;
+  if (is_large) {
+    const OwnedPattern whole = caller.extract({0, 0}, end);
+    // The pass over x moves three values a column, and values that pack well cost little anyway.
+    if (std::is_floating_point_v<V> && end.entry >= 6 * caller.cols) {
+      auto found = ColumnFactors<V>::find(whole.pattern, values, caller.gpu);
+      if (!found.factors.empty() &&
+          choose_coding<V>({values, whole.pattern.entries}, caller.gpu).code_bytes() >=
+              sizeof(float))
+        matrix.column_factors = std::move(found);
     }
+    if (offer_tiles && regions.size() > 1 &&
+        looks_fit_for_tiles(whole.pattern, bits_of_values(values), caller.gpu)) {
+      add({{0, 0}, end, {}}, try_tiles);
+      if (!matrix.runs.empty()) return matrix;
+    }
+  }
+  for (const RegionBounds& bounds : regions) {
+    add(bounds, [&](Arranger& rows) {
+      if (!offer_tiles || regions.size() > 1 || !try_tiles(rows))
+        arrange(rows, bounds.stretch, options);
+    });
+  }
+  if (const std::size_t bytes = matrix.column_factors.factors.size_bytes(); bytes > 0) {
+    for (PlanRegion& region : matrix.report.regions) region.values = "one for each column";
+    matrix.report.regions.front().bytes += bytes;
+    matrix.report.bytes += bytes;
   }
   return matrix;
 }

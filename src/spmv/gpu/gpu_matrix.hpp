@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/sparse/diagonal.hpp"
+#include "kernels/spmv/plan/column_factors.hpp"
 #include "kernels/spmv/plan/inspect.hpp"
 #include "kernels/spmv/plan/region.hpp"
 #include "tamis/plan_options.hpp"
@@ -25,6 +26,7 @@ struct RowRun {
 template <class V>
 struct GpuMatrix {
   std::vector<RowRun<V>> runs{};  ///< none if the matrix has no entries
+  ColumnFactors<V> column_factors{};
   PlanReport report{};
   bool conjugated = false;
 

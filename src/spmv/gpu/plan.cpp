@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <limits>
 #include <optional>
 
@@ -36,11 +35,17 @@ WorkspaceState& checked_workspace(WorkspaceState* workspace, const PlanReaders* 
 }
 
 template <class T>
-auto vectors_of(MultiVectorView<T, Gpu> view, std::int64_t first, std::int64_t count) {
+auto vectors_of(MultiVectorView<T, Gpu> view) {
+  constexpr std::int64_t limit = std::numeric_limits<std::int32_t>::max() / sizeof(T);
+  const std::int64_t stride = view.length > 1 ? view.element_stride() : 1;
+  if (std::max(stride, view.vectors) > limit) {
+    throw ArgumentError(fmt::format(
+        "a GPU plan takes at most {} vectors, and a row-major leading dimension of as many",
+        limit));
+  }
   auto* data = device_pointer(view.elements.data());
   return Vectors<std::remove_pointer_t<decltype(data)>>{
-      view.length > 0 ? data + first * view.vector_stride() : data, static_cast<u32>(view.length),
-      static_cast<u32>(count), static_cast<u64>(view.element_stride()),
+      data, static_cast<u32>(view.length), static_cast<u32>(view.vectors), static_cast<u64>(stride),
       static_cast<u64>(view.vector_stride())};
 }
 
@@ -80,6 +85,9 @@ struct SpmvPlan<T, Gpu>::State {
 
     void multiply(Product<V> product) const {
       Scratch<V> own = scratch();
+      if (const auto& scaling = plan_.matrix.column_factors; !scaling.factors.empty()) {
+        product.x = scaling.apply(product.x, values(workspace_.copy_of_x), stream());
+      }
       plan_.matrix.for_each_region([&](const Region<V>& region) {
         detail::multiply(region, product, own, stream());
         own.dot_parts += region.dot_parts();
@@ -87,15 +95,20 @@ struct SpmvPlan<T, Gpu>::State {
     }
 
     void multiply(V alpha, Vectors<const V> x, V beta, Vectors<V> y) const {
-      if (x.count == 1 && x.element_stride == 1 && y.element_stride == 1) {
-        return multiply({x.data, {alpha, beta, y.data}});
+      const auto room = static_cast<u32>(workspace_.copy_of_x.size() / sizeof(V) / x.length);
+      for (u32 first = 0; first < x.count;) {
+        Vectors<const V> pass = x.part(first, x.count - first);
+        if (x.vector_stride != 1 && room > 1 && pass.count > 1) {
+          // A count that one pass takes whole, once it is row-major.
+          pass.count = std::min(pass.count, room);
+          pass.count = SeveralVectors<V>::next_pass({nullptr, 0, pass.count, 0, 1});
+          pass = SeveralVectors<V>::interleave(pass, values(workspace_.copy_of_x), stream());
+        } else {
+          pass.count = x.vector_stride == 1 ? SeveralVectors<V>::next_pass(pass) : 1;
+        }
+        multiply_pass(alpha, pass, beta, y.part(first, pass.count));
+        first += pass.count;
       }
-      if (x.count > 1 && x.vector_stride != 1) {
-        x = SeveralVectors<V>::interleave(x, values(workspace_.interleaved_x), stream());
-      }
-      plan_.matrix.for_each_region([&](const Region<V>& region) {
-        SeveralVectors<V>::multiply(region, alpha, x, beta, y, scratch(), stream());
-      });
     }
 
     void finish_dot(V* dot) const {
@@ -104,6 +117,25 @@ struct SpmvPlan<T, Gpu>::State {
     }
 
    private:
+    /// A plan with any other layout than slices takes the vectors one by one, where they lie.
+    void multiply_pass(V alpha, Vectors<const V> x, V beta, Vectors<V> y) const {
+      bool together = x.count > 1;
+      plan_.matrix.for_each_region([&](const Region<V>& region) {
+        together = together && SeveralVectors<V>::takes(region);
+      });
+      if (together) {
+        return plan_.matrix.for_each_region([&](const Region<V>& region) {
+          SeveralVectors<V>::multiply(region, alpha, x, beta, y, scratch(), stream());
+        });
+      }
+      for (u32 v = 0; v < x.count; ++v) {
+        multiply({{x.vector(v), static_cast<u32>(x.element_stride * sizeof(V))},
+                  {alpha, beta, y.vector(v)},
+                  nullptr,
+                  static_cast<u32>(y.element_stride)});
+      }
+    }
+
     static V* values(DeviceBuffer<std::byte>& bytes) { return reinterpret_cast<V*>(bytes.data()); }
 
     const State& plan_;
@@ -131,7 +163,7 @@ SpmvPlan<T, Gpu>::SpmvPlan(DeviceCsrView<T, I> matrix, Gpu gpu, PlanOptions opti
   plan.matrix.report.entries = matrix.nnz();
   if (options.changing_values) plan.matrix.report.pattern_hash = hash_pattern(matrix, gpu);
   plan.dot_starts_early = prepare_dot<V>();
-  if (options.vectors > 1) SeveralVectors<V>::prepare();
+  SeveralVectors<V>::prepare();
   plan.matrix.report.bytes += plan.workspace.emplace(make_workspace(gpu.stream)).state_->bytes();
   gpu.stream.synchronize();
 }
@@ -148,16 +180,18 @@ SpmvWorkspace SpmvPlan<T, Gpu>::make_workspace(Stream stream) const {
     dot_parts += region.dot_parts();
   });
   pieces = std::max(pieces, ceil_div(dot_parts, dot_parts_a_piece));
-  const auto vectors = static_cast<std::size_t>(plan.options.vectors);
+  constexpr std::size_t most_vectors = SeveralVectors<DeviceScalar<T>>::most;
+  const auto vectors = std::min<std::size_t>(plan.options.vectors, most_vectors);
 
   const DeviceScope scope(plan.device);
   const Gpu gpu{stream, plan.gpu.allocator};
   auto scratch = std::make_unique<WorkspaceState>(plan.readers, stream);
   scratch->strip_sums = {strip_sums * sizeof(T), gpu};
-  scratch->piece_sums = {pieces * std::bit_ceil(vectors) * sizeof(T), gpu};
+  scratch->piece_sums = {pieces * most_vectors * sizeof(T), gpu};
   scratch->arrivals = zeroed<u32>(pieces, gpu);
   scratch->dot_parts = zeroed<std::byte>(dot_parts * sizeof(T), gpu);
-  if (vectors > 1) scratch->interleaved_x = {plan.cols * vectors * sizeof(T), gpu};
+  if (vectors > 1 || !plan.matrix.column_factors.factors.empty())
+    scratch->copy_of_x = {plan.cols * vectors * sizeof(T), gpu};
   return SpmvWorkspace(std::move(scratch));
 }
 
@@ -167,7 +201,7 @@ void SpmvPlan<T, Gpu>::apply(T alpha, DeviceSpan<const T> x, T beta, DeviceSpan<
   require_product_operands(rows(), cols(), x, y);
   const typename State::Call call(*state_, workspace);
   if (alpha == T{} || state_->entries == 0) return detail::scale(beta, y, call.stream());
-  call.multiply({device_pointer(x.data()), device_output(alpha, beta, y.data())});
+  call.multiply({{device_pointer(x.data())}, device_output(alpha, beta, y.data())});
 }
 
 template <Scalar T>
@@ -175,16 +209,10 @@ void SpmvPlan<T, Gpu>::apply(T alpha, MultiVectorView<const T, Gpu> x, T beta,
                              MultiVectorView<T, Gpu> y, SpmvWorkspace& workspace) const {
   require_product_operands(rows(), cols(), state_->options, x, y);
   const typename State::Call call(*state_, workspace);
-  for (std::int64_t first = 0; first < y.vectors; first += state_->options.vectors) {
-    const auto count = std::min<std::int64_t>(state_->options.vectors, y.vectors - first);
-    if (alpha == T{} || state_->entries == 0) {
-      SeveralVectors<DeviceScalar<T>>::scale(device_value(beta), vectors_of(y, first, count),
-                                             call.stream());
-    } else {
-      call.multiply(device_value(alpha), vectors_of(x, first, count), device_value(beta),
-                    vectors_of(y, first, count));
-    }
+  if (alpha == T{} || state_->entries == 0) {
+    return SeveralVectors<DeviceScalar<T>>::scale(device_value(beta), vectors_of(y), call.stream());
   }
+  call.multiply(device_value(alpha), vectors_of(x), device_value(beta), vectors_of(y));
 }
 
 template <Scalar T>
@@ -197,7 +225,7 @@ void SpmvPlan<T, Gpu>::apply_dot(DeviceSpan<const T> x, DeviceSpan<T> y, DeviceS
     return detail::scale(T{}, dot, call.stream());
   }
   call.multiply(
-      {device_pointer(x.data()), device_output(T{1}, T{}, y.data()), device_pointer(w.data())});
+      {{device_pointer(x.data())}, device_output(T{1}, T{}, y.data()), device_pointer(w.data())});
   call.finish_dot(device_pointer(dot.data()));
 }
 

@@ -49,12 +49,12 @@ struct WorkspaceState {
   DeviceBuffer<std::byte> piece_sums{};
   DeviceBuffer<std::uint32_t> arrivals{};
   DeviceBuffer<std::byte> dot_parts{};
-  DeviceBuffer<std::byte> interleaved_x{};
+  DeviceBuffer<std::byte> copy_of_x{};  ///< row-major, or scaled by the column factors
   StreamMutex enqueueing{stream};
 
   std::size_t bytes() const {
     return strip_sums.size() + piece_sums.size() + arrivals.size_bytes() + dot_parts.size() +
-           interleaved_x.size();
+           copy_of_x.size();
   }
 };
 

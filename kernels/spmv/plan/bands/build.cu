@@ -43,15 +43,6 @@ struct BandEncoder {
     return true;
   }
 
-  __device__ bool same_value(u32 entry, u32 other) const {
-    const u32* a = values.words + u64{entry} * values.words_each;
-    const u32* b = values.words + u64{other} * values.words_each;
-    for (u32 word = 0; word < values.words_each; ++word) {
-      if (a[word] != b[word]) return false;
-    }
-    return true;
-  }
-
   // Returns a band with no diagonals where slices would serve better.
   __device__ Band survey(u32 first_row) const {
     WarpSet diagonals;
@@ -66,11 +57,12 @@ struct BandEncoder {
         if (lane_id() == known) first_entry = first;
       }
       const u32 first = from_lane(first_entry, diagonal);
-      constant = lanes_where(active && !same_value(entry, first)) == 0;
+      constant = lanes_where(active && !values.match(entry, first)) == 0;
     };
     if (!walk(first_row, diagonals, present, compare)) return {};
 
-    const Band band{first_row, 0, 0, static_cast<u16>(diagonals.size), constant};
+    const Band band{first_row, 0, 0, static_cast<u16>(diagonals.size),
+                    constant ? Band::Values::constant : Band::Values::own};
     const u32 entries = entries_in(first_row);
     const bool smaller = band.words() * sizeof(u32) + u64{band.values()} * values.code_bytes <
                          entries * (sizeof(u16) + values.code_bytes) + Band::rows;
@@ -84,7 +76,7 @@ struct BandEncoder {
     u32 present[Band::rows_a_lane]{};
     walk(band.first_row, diagonals, present, [&](bool active, u32 entry, u32 row, int diagonal) {
       if (!active) return;
-      if (band.constant) {
+      if (band.is_constant()) {
         atomicMin(sources + diagonal, entry);
       } else {
         sources[diagonal * Band::rows + row] = entry;
@@ -128,7 +120,7 @@ std::optional<BuiltBands> build_bands(Pattern pattern, ValueBits values, u32 lea
     first_value[group] = band.values();
     first_word[group] = band.words();
     if (band.diagonals > 0) atomicAdd(&totals->entries, encoder.entries_in(band.first_row));
-    if (band.diagonals > 0 && band.constant) atomicAdd(&totals->constant_bands, 1U);
+    if (band.diagonals > 0 && band.is_constant()) atomicAdd(&totals->constant_bands, 1U);
     return band.diagonals > 0;
   });
   const u32 count = counts_to_offsets(offsets[0], gpu);
@@ -159,16 +151,19 @@ bool try_bands(Arranger& rows) {
   // A warp takes a band in many steps, so it needs plenty of them to keep the device busy.
   auto bands = build_bands(rows.pattern, rows.values, 12 * rows.machine.multiprocessors, rows.gpu);
   if (!bands) return false;
+  if (rows.thorough) mirror_bands(*bands, rows);
   rows.add(std::move(bands->layout), bands->entries, std::move(bands->sources));
   add_slices(rows, {bands->taken.data(), bands->entries});
   return true;
 }
 
 Description describe(const BandLayout& layout) {
-  return {
-      "bands",
-      "diagonals, constant in " + percent_of(layout.constant_bands, layout.count()) + " of bands",
-      "neighbouring rows share their diagonals"};
+  const std::string mirrored = ", and " + percent_of(layout.mirrored_share, 1) +
+                               " of the others read from their mirror images";
+  return {"bands",
+          "diagonals, constant in " + percent_of(layout.constant_bands, layout.count()) +
+              " of bands" + (layout.mirrored_share > 0 ? mirrored : ""),
+          "neighbouring rows share their diagonals"};
 }
 
 }  // namespace tamis::detail

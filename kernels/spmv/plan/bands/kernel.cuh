@@ -2,7 +2,7 @@
 //
 // Threads: a warp a band, a lane four rows that are 32 apart. Every load is contiguous.
 // Bytes: a value's code and a bit for each row and diagonal; the bit alone where diagonals are
-// constant. x and y once, if L2 holds the distance between diagonals.
+// constant or mirrored. Mirror images, x and y once, if L2 holds the distance between diagonals.
 // Weak: a warp takes many steps, so a small matrix leaves the device idle.
 #pragma once
 
@@ -23,6 +23,7 @@ struct BandReader {
   const Band* bands;
   const u32* words;
   Values values;
+  u32 first_row;  ///< of the region
 
   struct Operands {
     u32 mask;
@@ -32,9 +33,19 @@ struct BandReader {
     __device__ bool has(int d, int j) const { return (mask & 1U << (8 * j + d)) != 0; }
   };
 
-  /// Lane d keeps diagonal d's column, and with `Constant` its value too.
-  template <bool Constant>
-  __device__ void accumulate(Band band, const V* x, V (&sums)[rows]) const {
+  /// x for the lane's row j. `start` may have wrapped.
+  __device__ static V element(const V* x, u32 start, int j) {
+    return (x + lane_id() + static_cast<int>(start))[j * std::ptrdiff_t{warp_size}];
+  }
+  __device__ static V element(Strided<V> x, u32 start, int j) {
+    return x[start + j * warp_size + lane_id()];
+  }
+
+  /// Lane d keeps diagonal d's column, and its one value or its mirror image's positions.
+  template <Band::Values Kind, class X>
+  __device__ void accumulate(Band band, X x, V (&sums)[rows]) const {
+    constexpr bool constant = Kind == Band::Values::constant;
+    constexpr bool mirrored = Kind == Band::Values::mirrored;
     const int lane = lane_id();
     const int diagonals = band.diagonals;
     const int kept = min(lane, diagonals - 1);
@@ -43,7 +54,16 @@ struct BandReader {
     u32 next_mask = load_once(masks);
     const auto codes = values.codes + band.first_value;
     V kept_value{};
-    if constexpr (Constant) kept_value = values.decode(values.load(codes + kept));
+    if constexpr (constant) kept_value = values.decode(values.load(codes + kept));
+    u32 kept_positions[2]{};
+    u32 conjugated = 0;
+    if constexpr (mirrored) {
+      const u32* positions = words + band.first_word + band.words();
+      kept_positions[0] = load_once(positions + kept);
+      kept_positions[1] = load_once(positions + diagonals + kept);
+      if constexpr (!std::is_floating_point_v<V>)
+        conjugated = positions[std::ptrdiff_t{2} * diagonals];
+    }
 
     const auto load = [&](int first) {
       Operands operands{next_mask, {}, {}};
@@ -53,12 +73,23 @@ struct BandReader {
       }
 #pragma unroll
       for (int d = 0; d < batch; ++d) {
-        const V* window = x + lane + static_cast<int>(from_lane(kept_column, first + d));
+        const u32 start = from_lane(kept_column, first + d);
         const auto line = codes + (min(first + d, diagonals - 1) * Band::rows + lane);
+        if constexpr (mirrored) {
+          const u32 early = from_lane(kept_positions[0], first + d);
+          const u32 late = from_lane(kept_positions[1], first + d);
+          const u32 early_rows = Band::rows - (start - first_row) % Band::rows;
+#pragma unroll
+          for (int j = 0; j < rows; ++j) {
+            const u32 row = j * warp_size + lane;
+            operands.codes[d][j] = values.codes[(row < early_rows ? early : late) + row];
+          }
+        }
 #pragma unroll
         for (int j = 0; j < rows; ++j) {
-          if constexpr (!Constant) operands.codes[d][j] = values.load(line + j * warp_size);
-          if (operands.has(d, j)) operands.gathered[d][j] = window[j * std::ptrdiff_t{warp_size}];
+          if constexpr (!constant && !mirrored)
+            operands.codes[d][j] = values.load(line + j * warp_size);
+          if (operands.has(d, j)) operands.gathered[d][j] = element(x, start, j);
         }
       }
       return operands;
@@ -66,10 +97,11 @@ struct BandReader {
     const auto add = [&](int first, const Operands& operands) {
 #pragma unroll
       for (int d = 0; d < batch; ++d) {
-        const V shared = Constant ? from_lane(kept_value, first + d) : V{};
+        const V shared = constant ? from_lane(kept_value, first + d) : V{};
 #pragma unroll
         for (int j = 0; j < rows; ++j) {
-          const V value = Constant ? shared : values.decode(operands.codes[d][j]);
+          V value = constant ? shared : values.decode(operands.codes[d][j]);
+          if (mirrored && has_lane(conjugated, first + d)) value = conjugate(value);
           if (operands.has(d, j)) sums[j] += value * operands.gathered[d][j];
         }
       }
@@ -85,35 +117,64 @@ struct BandReader {
     }
     add(first, operands);
   }
+
+  template <class X>
+  __device__ void accumulate(Band band, X x, V (&sums)[rows]) const {
+    if constexpr (is_stored<Values>) {
+      if (band.kind == Band::Values::mirrored)
+        return accumulate<Band::Values::mirrored>(band, x, sums);
+    }
+    if (band.is_constant() && !std::is_same_v<Values, ConstantValues<V>>)
+      return accumulate<Band::Values::constant>(band, x, sums);
+    accumulate<Band::Values::own>(band, x, sums);
+  }
 };
 
-template <class Values, class V = Values::Value>
-__global__ void __launch_bounds__(warp_block_threads, sizeof(V) > sizeof(double) ? 4 : 8)
-    bands_kernel(BandReader<Values> reader, u32 count, u32 rows, const V* x, RowWriter<V> writer) {
-  const u32 index = warp_in_grid();
-  if (index >= count) return;
-  const Band band = reader.bands[index];
-  await_previous_kernel();
-  V sums[Band::rows_a_lane]{};
-  if (band.constant && !std::is_same_v<Values, ConstantValues<V>>) {
-    reader.template accumulate<true>(band, x, sums);
-  } else {
-    reader.template accumulate<false>(band, x, sums);
-  }
+template <bool Plain, class V>
+__device__ V store_band(Band band, u32 rows, const V (&sums)[Band::rows_a_lane],
+                        const RowWriter<V>& writer) {
   V terms{};
 #pragma unroll
   for (int j = 0; j < Band::rows_a_lane; ++j) {
     const u32 row = band.first_row + j * warp_size + lane_id();
-    if (row < rows) terms += writer.store(row, sums[j]);
+    if (row < rows) terms += writer.template store<Plain>(row, sums[j]);
   }
+  return terms;
+}
+
+template <class Values, class X, class V = Values::Value>
+__global__ void __launch_bounds__(warp_block_threads, sizeof(V) > sizeof(double) ? 4 : 8)
+    bands_kernel(BandReader<Values> reader, u32 count, u32 rows, X x, RowWriter<V> writer) {
+  const u32 index = warp_in_grid();
+  if (index >= count) return;
+  const Band band = reader.bands[index];
+  if constexpr (is_stored<Values>) {
+    // A mirrored band has few bytes for its many waits, so a later warp's first two are shortened.
+    constexpr u32 ahead = 2048;
+    const void* later_words = reader.words + band.first_word +
+                              ahead * (band.words() + 2 * band.diagonals + 1) +
+                              lane_id() * warp_size;
+    if (band.kind == Band::Values::mirrored && lane_id() < 3)
+      prefetch_to_l2(lane_id() == 2 ? reader.bands + index + 2 * ahead : later_words);
+  }
+  await_previous_kernel();
+  V sums[Band::rows_a_lane]{};
+  reader.accumulate(band, x, sums);
+  const V terms = writer.is_plain() ? store_band<true>(band, rows, sums, writer)
+                                    : store_band<false>(band, rows, sums, writer);
   writer.finish_warp(index, terms);
 }
 
 template <class Values, class V>
 void with_kernel(const BandLayout& layout, const RegionCall<Values, V>& call, auto use) {
-  use(bands_kernel<Values>, a_warp_each(layout.count()),
-      BandReader<Values>{layout.bands.data(), layout.words.data(), call.values}, layout.count(),
-      call.region.rows, call.x, call.writer);
+  const auto with = [&]<class X>(X x) {
+    use(bands_kernel<Values, X>, a_warp_each(layout.count()),
+        BandReader<Values>{layout.bands.data(), layout.words.data(), call.values,
+                           call.region.first_row},
+        layout.count(), call.region.rows, x, call.writer);
+  };
+  // A plain pointer gives a lane's four addresses for the price of one.
+  call.x.is_contiguous() ? with(call.x.data) : with(call.x);
 }
 
 }  // namespace tamis::detail

@@ -51,7 +51,7 @@ struct PanelReader {
   }
 
   /// Padding loads too, from its group's base, and its product is dropped.
-  __device__ Operands load_operands(u32 round, const Indices& indices, const V* x) const {
+  __device__ Operands load_operands(u32 round, const Indices& indices, Strided<V> x) const {
     Operands operands;
     const auto codes = values.codes + position(round);
 #pragma unroll
@@ -78,7 +78,7 @@ struct PanelReader {
   }
 
   /// Across each barrier, the next round's operands and the indices after that are in flight.
-  __device__ void accumulate(Panel panel, const V* x, V* slots) const {
+  __device__ void accumulate(Panel panel, Strided<V> x, V* slots) const {
     if (panel.first_round == panel.end_round) return;
     const auto clamped = [&](u32 round) { return min(round, panel.end_round - 1); };
     Operands operands = load_operands(panel.first_round, load_indices(panel.first_round), x);
@@ -152,7 +152,8 @@ struct PanelReader {
 
 template <class Values, class V = Values::Value>
 __global__ void __launch_bounds__(panel_threads, 1)
-    panels_kernel(PanelReader<Values> reader, const V* x, SplitRows<V> split, RowWriter<V> writer) {
+    panels_kernel(PanelReader<Values> reader, Strided<V> x, SplitRows<V> split,
+                  RowWriter<V> writer) {
   V* slots = dynamic_shared<V>();
   const Panel panel = reader.panels[blockIdx.x];
   const u32 slot_count = panel.end_slot - panel.first_slot;

@@ -120,11 +120,6 @@ struct SliceEncoder {
   }
 };
 
-// Short batches fit more warps, which only pays where slices are many and have few steps.
-bool prefers_long_batches(u32 slices, std::size_t entries, Machine machine) {
-  return slices <= 64 * machine.multiprocessors || entries >= std::size_t{10} * warp_size * slices;
-}
-
 }  // namespace
 
 SliceLayout build_slices(Pattern pattern, u32 strips, TakenRows taken, Machine machine, Gpu gpu,
@@ -170,7 +165,9 @@ SliceLayout build_slices(Pattern pattern, u32 strips, TakenRows taken, Machine m
   const SliceTally totals = read_back(counts, gpu);
   layout.slices_with_pages = totals.with_pages;
   layout.slices_sharing_columns = totals.sharing_columns;
-  layout.long_batches = prefers_long_batches(count, sources.size(), machine);
+  // Short batches fit more warps, which only pays where slices are many and have few steps.
+  layout.is_one_wave = count <= 64 * machine.multiprocessors;
+  layout.long_batches = layout.is_one_wave || sources.size() >= std::size_t{10} * warp_size * count;
   layout.pieces = std::move(cuts.pieces);
   layout.strip_slices = std::move(cuts.strip_cuts);
   return layout;

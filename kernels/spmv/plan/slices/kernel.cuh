@@ -92,7 +92,7 @@ struct LaneWalk {
   /// No load has a condition, which keeps them back to back: an idle lane loads what a neighbour
   /// does, and drops the product.
   template <int Steps>
-  __device__ Operands<Steps> load(const V* x) {
+  __device__ Operands<Steps> load(auto x) {
     Operands<Steps> operands;
 #pragma unroll
     for (int i = 0; i < Steps; ++i) {
@@ -116,7 +116,7 @@ struct LaneWalk {
   }
 
   /// The last batch is cut to size, to the nearest quarter.
-  __device__ V sum(int steps, const V* x) {
+  __device__ V sum(int steps, auto x) {
     constexpr int three_quarters = Batch * 3 / 4;
     V total{};
     if (steps == 0) return total;
@@ -152,7 +152,7 @@ struct SliceReader {
   }
 
   template <class Code>
-  __device__ V walk(SliceHead head, const V* x) const {
+  __device__ V walk(SliceHead head, auto x) const {
     const u32* words = indices + head.slice.first_word;
     const int steps = head.slice.steps();
     return head.slice.shares_columns()
@@ -160,7 +160,7 @@ struct SliceReader {
                : LaneWalk<Batch, Code, false, Values>(head, words, values).sum(steps, x);
   }
 
-  __device__ V sum_lane(SliceHead head, const V* x) const {
+  __device__ V sum_lane(SliceHead head, auto x) const {
     return head.slice.pages() > 0 ? walk<u16>(head, x) : walk<u32>(head, x);
   }
 };
@@ -195,42 +195,44 @@ inline constexpr int long_batch = sizeof(V) > sizeof(double) ? 4 : 8;
 template <class V>
 inline constexpr int short_batch = std::is_floating_point_v<V> ? 4 : long_batch<V>;
 
-#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ / 100 == 10
-inline constexpr int resident_threads = 2048;
-#elif __CUDA_ARCH__ > 800
-inline constexpr int resident_threads = 1536;
-#else
-inline constexpr int resident_threads = 1024;
-#endif
-
-/// As many blocks as leave a batch its registers. Floats need fewer, unless they are looked up.
+/// As many blocks as leave a batch its registers. Constants need fewer, and so do floats that
+/// are not looked up.
 template <int Batch, class Values, class V = Values::Value>
 constexpr int slice_blocks() {
-  const bool light = std::is_same_v<V, float> && !std::is_same_v<Values, DictionaryValues<V>>;
+  const bool light = (std::is_same_v<V, float> && !std::is_same_v<Values, DictionaryValues<V>>) ||
+                     std::is_same_v<Values, ConstantValues<V>>;
   const int threads = Batch == long_batch<V> ? (light ? 1280 : 1024) : (light ? 2048 : 1536);
   return std::min(threads, int{resident_threads}) / warp_block_threads;
 }
 
-template <int Batch, class Values, class V = Values::Value>
+template <int Batch, class Values, class X, class V = Values::Value>
 __global__ void __launch_bounds__(warp_block_threads, slice_blocks<Batch, Values>())
-    slices_kernel(SliceReader<Batch, Values> reader, u32 count, const V* x, SplitRows<V> split,
+    slices_kernel(SliceReader<Batch, Values> reader, u32 count, X x, SplitRows<V> split,
                   RowWriter<V> writer) {
   const u32 index = warp_in_grid();
   if (index >= count) return;
   const SliceHead head = reader.head(index);
+  if constexpr (!is_stored<Values>) {
+    if (writer.diagonal != nullptr) prefetch_to_l2(writer.diagonal + head.slice.target + lane_id());
+  }
   await_previous_kernel();
   write_slice(index, head, reader.sum_lane(head, x), split, writer);
 }
 
 template <class Values, class V>
 void with_kernel(const SliceLayout& layout, const RegionCall<Values, V>& call, auto use) {
-  const auto in_batches = [&]<int Batch>() {
-    use(slices_kernel<Batch, Values>, a_warp_each(layout.count()),
-        read_slices<Batch>(layout, call.values), layout.count(), call.x, call.split(layout.pieces),
+  const auto in_batches = [&]<int Batch, class X>(X x) {
+    use(slices_kernel<Batch, Values, X>, a_warp_each(layout.count()),
+        read_slices<Batch>(layout, call.values), layout.count(), x, call.split(layout.pieces),
         call.writer);
   };
-  if (layout.long_batches) return in_batches.template operator()<long_batch<V>>();
-  in_batches.template operator()<short_batch<V>>();
+  // A stride takes registers that the usual kernels can't spare.
+  if (!call.x.is_contiguous()) return in_batches.template operator()<short_batch<V>>(call.x);
+  // With no values to load, more warps hide more than a longer batch does.
+  const bool has_few_loads = std::is_same_v<Values, ConstantValues<V>> && !layout.is_one_wave;
+  if (layout.long_batches && !has_few_loads)
+    return in_batches.template operator()<long_batch<V>>(call.x.data);
+  in_batches.template operator()<short_batch<V>>(call.x.data);
 }
 
 }  // namespace tamis::detail

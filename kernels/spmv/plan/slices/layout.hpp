@@ -64,6 +64,7 @@ struct SliceLayout {
   DeviceBuffer<u32> strip_slices;  ///< where each strip's slices begin, and the last one's end
   u32 slices_with_pages = 0;
   u32 slices_sharing_columns = 0;
+  bool is_one_wave = false;   ///< all its warps are resident at once
   bool long_batches = false;  ///< more loads in flight for each warp, and so fewer warps
 
   u32 count() const { return static_cast<u32>(slices.size()); }

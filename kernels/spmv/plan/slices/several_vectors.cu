@@ -1,106 +1,187 @@
 // The product of slices with several vectors.
 //
 // Threads: a warp a slice. Each lane loads its entry of a step as for one vector; then `Width`
-// lanes take an entry together, a vector each, so that a gather reads whole rows of x.
-// Bytes: the matrix once, x and y. Scattered columns fetch a row of x for every entry.
-// Weak: three shuffles for each `Width`th of a step, which bind where x comes from L1.
+// lanes take an entry together, each for one vector or for 16 bytes of them, so that a gather reads
+// up to a whole line of x.
+// Bytes: the matrix once, x and y. Scattered columns fetch a row of x from L2 for every entry.
+// Weak: two or three shuffles for each `Width`th of a step, which bind where x comes from L1.
 #include "kernels/spmv/plan/slices/several_vectors.hpp"
 
+#include "kernels/backend/packet.hpp"
 #include "kernels/spmv/plan/slices/kernel.cuh"
-#include "tamis/plan_options.hpp"
 
 namespace tamis::detail {
 namespace {
 
-// What a lane keeps: for one vector, the sums of `Width` of the slice's lanes.
-template <int Width, class V>
-struct SpreadSums {
-  V sums[Width]{};
+/// The elements that a lane has of `Count` vectors.
+template <class V, int Count>
+struct alignas(Count > 1 ? packet_bytes : alignof(V)) Bundle {
+  V of[Count];
 
-  __device__ static u32 vector() { return lane_id() % Width; }
+  __device__ void operator+=(const Bundle& other) {
+#pragma unroll
+    for (int k = 0; k < Count; ++k) of[k] += other.of[k];
+  }
+  __device__ friend Bundle from_lane_above(Bundle bundle, int distance) {
+#pragma unroll
+    for (V& value : bundle.of) value = detail::from_lane_above(value, distance);
+    return bundle;
+  }
+  __device__ friend Bundle load_coherent(const Bundle* address) {
+    Bundle bundle;
+#pragma unroll
+    for (int k = 0; k < Count; ++k) bundle.of[k] = detail::load_coherent(address->of + k);
+    return bundle;
+  }
+};
+
+// What a lane keeps: for its vectors, the sums of `Width` of the slice's lanes.
+template <int Width, int Count, class V>
+struct SpreadSums {
+  using Own = Bundle<V, Count>;
+  Own sums[Width]{};
+
+  __device__ static u32 first_vector() { return lane_id() % Width * Count; }
   __device__ static int slice_lane(int j) { return j * (warp_size / Width) + lane_id() / Width; }
 
   template <class Code>
-  __device__ void accumulate(SliceHead head, const u32* words, StoredValues<V> values, const V* x,
-                             u64 x_stride) {
+  __device__ void accumulate(SliceHead head, const u32* words, StoredValues<V> values,
+                             Strided<Own> x) {
     LaneWalk<1, Code, true, StoredValues<V>> walk(head, words, values);
     const int length = walk.entries_left;
-    const u64 stride_bytes = x_stride * sizeof(V);  // Halves the instructions for an address.
     V value;
-    V gathered[Width];
+    Own gathered[Width];
+    u32 takers = 0;
+    const auto takes = [&](int j) { return has_lane(takers, j * (warp_size / Width)); };
     const auto load = [&](int step) {
-      value = values.load(walk.value_cursor.advance(lanes_where(step < length)));
+      takers = lanes_where(step < length);
+      value = values.load(walk.value_cursor.advance(takers));
+      takers >>= slice_lane(0);
       const u32 column = walk.column(walk.codes[0]);
 #pragma unroll
       for (int j = 0; j < Width; ++j) {
-        const u64 offset = from_lane(column, slice_lane(j)) * stride_bytes;
-        gathered[j] = *reinterpret_cast<const V*>(reinterpret_cast<const std::byte*>(x) + offset);
+        const u32 spread = from_lane(column, slice_lane(j));
+        if (Count == 1 || takes(j)) gathered[j] = x[spread];
       }
       walk.load_codes(step + 1);
     };
-    const auto add = [&](int step) {
-      const u32 takers = lanes_where(step < length) >> slice_lane(0);
+    const auto add = [&] {
 #pragma unroll
       for (int j = 0; j < Width; ++j) {
         const V spread = from_lane(value, slice_lane(j));
-        if (has_lane(takers, j * (warp_size / Width))) sums[j] += spread * gathered[j];
+#pragma unroll
+        for (int k = 0; k < Count; ++k) {
+          if (takes(j)) sums[j].of[k] += spread * gathered[j].of[k];
+        }
       }
     };
 
     // The loop turns between a step's loads and its sums, so the compiler can't interleave them.
-    const int last = static_cast<int>(head.slice.steps()) - 1;
     walk.load_codes(0);
     load(0);
 #pragma unroll 1
-    for (int step = 0; step < last; ++step) {
-      add(step);
-      load(step + 1);
+    for (int step = 1; step < static_cast<int>(head.slice.steps()); ++step) {
+      add();
+      load(step);
     }
-    add(last);
+    add();
   }
 
-  // Adds the sums of each row's further lanes to that of its first.
-  __device__ void join_rows(u32 starts, V (&tile)[warp_size][Width]) {
+  // Adds the sums of each row's further lanes to that of its first, by doubling the distance.
+  __device__ void join_rows(u32 starts, u32 widest_row) {
+    constexpr int groups = warp_size / Width;
+    int lanes_left[Width];
 #pragma unroll
-    for (int j = 0; j < Width; ++j) tile[slice_lane(j)][vector()] = sums[j];
-    __syncwarp();
+    for (int j = 0; j < Width; ++j) lanes_left[j] = run_end(starts, slice_lane(j)) - slice_lane(j);
 #pragma unroll
-    for (int j = 0; j < Width; ++j) {
-      const int end = has_lane(starts, slice_lane(j)) ? run_end(starts, slice_lane(j)) : 0;
-#pragma unroll 1
-      for (int lane = slice_lane(j) + 1; lane < end; ++lane) sums[j] += tile[lane][vector()];
+    for (int distance = 1; distance < warp_size; distance *= 2) {
+      if (distance >= static_cast<int>(widest_row)) break;
+#pragma unroll
+      for (int j = 0; j < Width; ++j) {
+        Own above = sums[min(j + distance / groups, Width - 1)];
+        if (distance < groups) {
+          // The first groups hand their next sums round to the last.
+          if (lane_id() / Width < distance) above = sums[min(j + 1, Width - 1)];
+#pragma unroll
+          for (V& value : above.of) value = from_lane(value, lane_id() + distance * Width);
+        }
+        if (distance < lanes_left[j]) sums[j] += above;
+      }
     }
   }
 };
 
-template <int Width, class V>
-__global__ void __launch_bounds__(warp_block_threads, sizeof(V) > sizeof(double) ? 4 : 8)
+/// With many vectors few warps are resident, and each would wait for memory at every step.
+template <class V>
+__device__ void prefetch_entries(const SliceReader<1, StoredValues<V>>& reader, Slice slice) {
+  const u32 step = lane_id();
+  if (step >= slice.steps()) return;
+  const V* values = reader.values.codes + (slice.first_value + step * warp_size);
+  for (u32 i = 0; i < warp_size; i += 128 / sizeof(V)) prefetch_to_l2(values + i);
+  prefetch_to_l2(reader.indices +
+                 (slice.first_word + step * (slice.pages() > 0 ? warp_size / 2 : warp_size)));
+}
+
+template <class V, int Count>
+__device__ void store_bundle(const Bundle<V, Count>& sum, V alpha, V beta, Vectors<V> y, u32 row,
+                             u32 vector) {
+  V* first = y.vector(vector) + row * y.element_stride;
+  if (Count > 1 && y.vector_stride == 1 && misalignment(first) == 0) {
+    auto* whole = reinterpret_cast<Bundle<V, Count>*>(first);
+    Bundle<V, Count> result = beta == V{} ? sum : *whole;
+#pragma unroll
+    for (int k = 0; k < Count; ++k) Output<V>{alpha, beta, result.of}.store(k, sum.of[k]);
+    *whole = result;
+    return;
+  }
+#pragma unroll
+  for (int k = 0; k < Count; ++k)
+    Output<V>{alpha, beta, first}.store(k * y.vector_stride, sum.of[k]);
+}
+
+constexpr u32 vector_block_warps = 2;
+
+/// As many blocks as leave the sums and the gathers their registers.
+template <int Bytes, class V>
+constexpr int vector_blocks = Bytes <= 64                ? 16
+                              : std::is_same_v<V, float> ? 10
+                                                         : 8;
+
+template <int Width, int Count, class V>
+__global__ void __launch_bounds__(vector_block_warps* warp_size,
+                                  vector_blocks<Width * Count * sizeof(V), V>)
     several_vectors_kernel(SliceReader<1, StoredValues<V>> reader, u32 count, V alpha,
                            Vectors<const V> x, V beta, Vectors<V> y, SplitRows<V> split) {
-  __shared__ V tiles[warp_block_warps][warp_size][Width];
+  using Spread = SpreadSums<Width, Count, V>;
+  using Own = Spread::Own;
   const u32 index = warp_in_grid();
   if (index >= count) return;
   const SliceHead head = reader.head(index);
+  if (Width * sizeof(Own) > 64) prefetch_entries(reader, head.slice);
   await_previous_kernel();
 
-  SpreadSums<Width, V> spread;
-  const bool spare = spread.vector() >= x.count;  // Such a lane repeats vector 0, and drops it.
-  const u32 vector = spare ? 0 : spread.vector();
+  Spread spread;
+  const bool spare =
+      spread.first_vector() >= x.count;  // Such a lane repeats the first, and drops it.
+  const u32 vector = spare ? 0 : spread.first_vector();
+  const Strided<Own> own_x{reinterpret_cast<const Own*>(x.data + vector),
+                           static_cast<u32>(x.element_stride * sizeof(V))};
   const u32* words = reader.indices + head.slice.first_word;
   if (head.slice.pages() > 0) {
-    spread.template accumulate<u16>(head, words, reader.values, x.data + vector, x.element_stride);
+    spread.template accumulate<u16>(head, words, reader.values, own_x);
   } else if (head.slice.steps() > 0) {
-    spread.template accumulate<u32>(head, words, reader.values, x.data + vector, x.element_stride);
+    spread.template accumulate<u32>(head, words, reader.values, own_x);
   }
   const u32 starts = lanes_where(head.lane.starts_row());
-  if (head.slice.widest_row() > 1) spread.join_rows(starts, tiles[threadIdx.x / warp_size]);
+  if (head.slice.widest_row() > 1) spread.join_rows(starts, head.slice.widest_row());
 
-  const Output<V> output{alpha, beta, y.vector(vector)};
   if (head.slice.is_piece()) {
     const Piece piece = split.pieces[head.slice.target];
-    V sum = spread.sums[0];
-    if (arrives_last<Width>(split, head.slice.target, piece, sum) && lane_id() < Width && !spare) {
-      output.store(piece.row * y.element_stride, sum);
+    const SplitRows<Own> bundles{split.pieces, reinterpret_cast<Own*>(split.sums), split.arrivals};
+    Own sum = spread.sums[0];
+    if (arrives_last<Width>(bundles, head.slice.target, piece, sum) && lane_id() < Width &&
+        !spare) {
+      store_bundle(sum, alpha, beta, y, piece.row, vector);
     }
     return;
   }
@@ -108,7 +189,7 @@ __global__ void __launch_bounds__(warp_block_threads, sizeof(V) > sizeof(double)
   for (int j = 0; j < Width; ++j) {
     const int lane = spread.slice_lane(j);
     const u32 row = head.slice.target + __popc(starts & lanes_below(lane));
-    if (has_lane(starts, lane) && !spare) output.store(row * y.element_stride, spread.sums[j]);
+    if (has_lane(starts, lane) && !spare) store_bundle(spread.sums[j], alpha, beta, y, row, vector);
   }
 }
 
@@ -117,18 +198,16 @@ __global__ void __launch_bounds__(warp_block_threads, sizeof(V) > sizeof(double)
 constexpr u32 tile_length = 256;
 template <class V>
 __global__ void interleave_kernel(Vectors<const V> x, V* rows) {
-  __shared__ V tile[tile_length * PlanOptions::max_vectors];
+  __shared__ V tile[tile_length * (SeveralVectors<V>::most + 1)];
   const u32 first = blockIdx.x * tile_length;
   const u32 length = min(u32{tile_length}, x.length - first);
-#pragma unroll
-  for (u32 v = 0; v < PlanOptions::max_vectors; ++v) {
-    if (v < x.count && threadIdx.x < length) {
-      tile[threadIdx.x * x.count + v] = x.vector(v)[first + threadIdx.x];
-    }
-  }
+  const u32 pitch = x.count | 1;  // Odd, so that a column's elements are in different banks.
+#pragma unroll 8
+  for (u32 v = 0; v < x.count && threadIdx.x < length; ++v)
+    tile[threadIdx.x * pitch + v] = x.vector(v)[first + threadIdx.x];
   __syncthreads();
   for (u32 i = threadIdx.x; i < length * x.count; i += tile_length) {
-    rows[u64{first} * x.count + i] = tile[i];
+    rows[u64{first} * x.count + i] = tile[i / x.count * pitch + i % x.count];
   }
 }
 
@@ -142,19 +221,37 @@ __global__ void scale_vectors_kernel(V beta, Vectors<V> y) {
   }
 }
 
-template <class V>
+template <int Count, class V>
 auto kernel_for(u32 vectors) {
-  if (vectors <= 2) return several_vectors_kernel<2, V>;
-  return vectors <= 4 ? several_vectors_kernel<4, V> : several_vectors_kernel<8, V>;
+  if (vectors <= 2 * Count) return several_vectors_kernel<2, Count, V>;
+  return vectors <= 4 * Count ? several_vectors_kernel<4, Count, V>
+                              : several_vectors_kernel<8, Count, V>;
+}
+
+template <class V>
+bool has_whole_packets(Vectors<const V> x) {
+  return x.count > 2 && x.count % packet_values<V> == 0 &&
+         x.element_stride % packet_values<V> == 0 && misalignment(x.data) == 0;
 }
 
 }  // namespace
 
 template <class V>
 void SeveralVectors<V>::prepare() {
-  for (const u32 vectors : {2, 4, 8}) prepare_kernel(kernel_for<V>(vectors));
+  for (const u32 lanes : {2, 4, 8}) {
+    prepare_kernel(kernel_for<1, V>(lanes));
+    prepare_kernel(kernel_for<packet_values<V>, V>(lanes * packet_values<V>));
+  }
   prepare_kernel(interleave_kernel<V>);
   prepare_kernel(scale_vectors_kernel<V>);
+}
+
+template <class V>
+u32 SeveralVectors<V>::next_pass(Vectors<const V> x) {
+  constexpr u32 lanes = 8;
+  const u32 left = x.count;
+  x.count = std::min(left - left % packet_values<V>, most);
+  return left > lanes && has_whole_packets(x) ? x.count : std::min(left, lanes);
 }
 
 template <class V>
@@ -174,11 +271,12 @@ void SeveralVectors<V>::multiply(const Region<V>& region, V alpha, Vectors<const
   const auto& layout = std::get<SliceLayout>(region.layout);
   const StoredValues<V> values{reinterpret_cast<const V*>(region.values.codes.data())};
   y.data += region.first_row * y.element_stride;
-  Launch shape = a_warp_each(layout.count());
+  Launch shape{ceil_div(layout.count(), vector_block_warps), vector_block_warps * warp_size};
   shape.early = region.starts_early;
-  launch(kernel_for<V>(x.count), shape, stream, read_slices<1>(layout, values), layout.count(),
-         alpha, x, beta, y,
-         SplitRows<V>{layout.pieces.data(), scratch.piece_sums, scratch.arrivals});
+  launch(
+      has_whole_packets(x) ? kernel_for<packet_values<V>, V>(x.count) : kernel_for<1, V>(x.count),
+      shape, stream, read_slices<1>(layout, values), layout.count(), alpha, x, beta, y,
+      SplitRows<V>{layout.pieces.data(), scratch.piece_sums, scratch.arrivals});
 }
 
 #define TAMIS_INSTANTIATE(V) template struct SeveralVectors<V>;

@@ -15,10 +15,24 @@ struct Vectors {
   u64 vector_stride;
 
   TAMIS_HOST_DEVICE V* vector(u32 v) const { return data + v * vector_stride; }
+  Vectors part(u32 first, u32 vectors) const {
+    return {length > 0 ? vector(first) : data, length, vectors, element_stride, vector_stride};
+  }
 };
 
 template <class V>
 struct SeveralVectors {
+  /// In one pass: as many as fill a cache line.
+  static constexpr u32 most = 128 / sizeof(V);
+
+  static bool takes(const Region<V>& region) {
+    return std::holds_alternative<SliceLayout>(region.layout) &&
+           region.values.coding == ValueCoding::plain && region.diagonal == nullptr;
+  }
+
+  /// How many of these row-major vectors the next pass should take.
+  static u32 next_pass(Vectors<const V> x);
+
   /// Loads the kernels, so that no product has to.
   static void prepare();
 
@@ -28,8 +42,7 @@ struct SeveralVectors {
   /// Enqueues y = beta y.
   static void scale(V beta, Vectors<V> y, Stream stream);
 
-  /// Enqueues the region's rows of the product with up to 8 vectors. The region is slices with
-  /// plain values, x is row-major, and `scratch` has a piece sum for `bit_ceil(count)` vectors.
+  /// Enqueues the region's rows of one pass. x is row-major, and `scratch` has `most` sums a piece.
   static void multiply(const Region<V>& region, V alpha, Vectors<const V> x, V beta, Vectors<V> y,
                        Scratch<V> scratch, Stream stream);
 };

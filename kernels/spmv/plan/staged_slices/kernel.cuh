@@ -17,7 +17,7 @@ inline constexpr u32 staged_threads = 1024;
 template <class Reader, class V>
 __global__ void __launch_bounds__(staged_threads, 1)
     staged_slices_kernel(Reader reader, const u32* block_slices, const u32* strip_slices,
-                         Strips strips, u32 cols, const V* x, SplitRows<V> split,
+                         Strips strips, u32 cols, Strided<V> x, SplitRows<V> split,
                          RowWriter<V> writer) {
   constexpr u32 warps = staged_threads / warp_size;
   V* staged = dynamic_shared<V>();

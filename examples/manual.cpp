@@ -1,6 +1,8 @@
 // The manual's snippets that no whole example holds, so that every build compiles them.
+// Those of released manuals stay, so that a change which would break their readers fails here.
 #include <array>
 #include <iostream>
+#include <stop_token>
 #include <tamis/eigen.hpp>
 #include <tamis/tamis.hpp>
 
@@ -9,8 +11,14 @@ using Matrix = tamis::Csr<double>;
 using Vector = tamis::DeviceBuffer<double>;
 using Plan = tamis::SpmvPlan<double, tamis::Gpu>;
 
-void formats() {
+void files() {
   auto A = tamis::read_matrix<double>("cant.tar.gz");
+  auto b = tamis::read_vectors<double>("b.txt", A.rows);
+  tamis::write_vectors("b.mtx", b);
+}
+
+void formats() {
+  auto A = tamis::read_matrix_market<double>("cant.tar.gz");
   auto B = tamis::generate<float>("gen:mesh:50:seed=3:distinct");
   auto sliced = tamis::to_sliced_ell(A.view(), {.height = 32, .sort_window = 256});
   tamis::write_matrix_market("transposed.mtx", tamis::transpose(A.view()));
@@ -30,6 +38,43 @@ void products_on_the_cpu(const Matrix& A, std::span<const double> x, std::span<d
 
 void options(const Matrix& A, tamis::Gpu gpu) {
   tamis::SpmvPlan plan(A, gpu, {.operation = tamis::Operation::transpose, .changing_values = true});
+}
+
+void from_cusparse(std::int64_t rows, std::int64_t cols, std::size_t nnz, const int* d_offsets,
+                   const int* d_columns, const double* d_values, double alpha, const double* d_x,
+                   double beta, double* d_y, tamis::Stream stream) {
+  const std::size_t m = rows;
+  const std::size_t n = cols;
+  const tamis::DeviceCsrView<double> A{
+      rows, cols, {d_offsets, m + 1}, {d_columns, nnz}, {d_values, nnz}};
+  const tamis::SpmvPlan plan(A, tamis::Gpu{stream});
+  plan.apply(alpha, {d_x, n}, beta, {d_y, m});
+}
+
+void assembly(const tamis::Coo<double>& triplets, const Vector& new_triplet_values, const Vector& b,
+              Vector& x, tamis::Gpu gpu) {
+  auto A = tamis::assemble(triplets, gpu);
+  tamis::SpmvPlan plan(A, gpu, {.changing_values = true});
+  tamis::Solver solver(plan, tamis::Cg{});
+
+  A.update_values(new_triplet_values);
+  plan.update_values(A.values);
+  solver.update_preconditioner();
+  solver.solve(b, x);
+}
+
+void automatic(const Matrix& A, const Vector& b, Vector& x, tamis::Gpu gpu) {
+  auto result = tamis::solve(A, b, x, gpu, {.tolerance = 1e-10}, {.preconditioner = "none"});
+}
+
+void cancelling(tamis::Solver<double, tamis::Gpu>& solver, const Vector& b, Vector& x,
+                bool (*out_of_time)()) {
+  std::stop_source source;
+  const auto watch = [&](std::int64_t iterations, double residual) {
+    std::cout << iterations << ' ' << residual << '\n';
+    if (out_of_time()) source.request_stop();
+  };
+  solver.solve(b, x, {.on_progress = watch, .stop = source.get_token()});
 }
 
 void from_eigen(const Eigen::SparseMatrix<double>& A, tamis::Stream stream) {

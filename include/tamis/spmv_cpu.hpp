@@ -35,7 +35,8 @@ class SpmvPlan<T, Cpu> {
   /// y = A x.
   void apply(std::span<const T> x, std::span<T> y) const { apply(T{1}, x, T{0}, y); }
 
-  /// Y = alpha A X + beta Y. Also throws ArgumentError if a view doesn't fit its span.
+  /// Y = alpha A X + beta Y, for any number of vectors in either order; many are fastest row-major.
+  /// Also throws ArgumentError if a view doesn't fit its span.
   void apply(T alpha, MultiVectorView<const T, Cpu> x, T beta, MultiVectorView<T, Cpu> y) const;
   /// y = A x, and `dot[0]` = conj(w) . y in the same pass. w may be x; nothing else overlaps.
   void apply_dot(std::span<const T> x, std::span<T> y, std::span<const T> w,

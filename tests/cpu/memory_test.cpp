@@ -36,10 +36,14 @@ TEST(CpuMemory, ApplyNeverAllocates) {
   const auto w = random_vector(plan.rows(), 2);
   const auto x = random_vector(plan.cols(), 1);
   std::vector<double> y(plan.rows());
+  const auto wide_x = random_vector(plan.cols() * 3, 1);
+  std::vector<double> wide_y(plan.rows() * 3);
   const long before = allocations;
   plan.apply(x, y);
   plan.apply(2, x, 3, y);
-  plan.apply(2, {x, plan.cols(), 1}, 3, {y, plan.rows(), 1});
+  for (const Order order : {Order::row_major, Order::column_major}) {
+    plan.apply(2, {wide_x, plan.cols(), 3, order}, 0, {wide_y, plan.rows(), 3, order});
+  }
   double dot = 0;
   plan.apply_dot(x, y, w, {&dot, 1});
   plan.diagonal(std::span(y).first(std::min(plan.rows(), plan.cols())));

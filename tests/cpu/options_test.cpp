@@ -1,4 +1,4 @@
-// Transposes, changing values, the diagonal, the fused dot and several vectors.
+// Transposes, changing values, the diagonal and the fused dot.
 #include <gtest/gtest.h>
 
 #include <cmath>
@@ -123,7 +123,7 @@ TEST(CpuOptions, WrongUseIsRefused) {
   Doubles four(4), five(5);
   EXPECT_THROW(Plan(a, Cpu{}).update_values(five), ArgumentError);
   EXPECT_THROW(Plan(a, Cpu{}, {.changing_values = true}).update_values(four), ArgumentError);
-  EXPECT_THROW(Plan(a, Cpu{}, {.vectors = 9}), ArgumentError);
+  EXPECT_THROW(Plan(a, Cpu{}, {.vectors = 0}), ArgumentError);
   EXPECT_THROW(Plan(a, Cpu{}).diagonal(four), ArgumentError);
   EXPECT_THROW(Plan(a, Cpu{}).apply_dot(a.values, five, five, {four.data(), 1}), ArgumentError);
   EXPECT_THROW(Plan(a, Cpu{}).apply(1, {four, 5, 1}, 0, {five, 5, 1}), ArgumentError);
@@ -131,7 +131,7 @@ TEST(CpuOptions, WrongUseIsRefused) {
 }
 
 TEST(CpuOptions, XAndYMayBeBlocksOfOneArray) {
-  const Plan plan(Matrix{2, 2, {0, 1, 2}, {1, 0}, {10, 10}}, Cpu{}, {.vectors = 2});
+  const Plan plan(Matrix{2, 2, {0, 1, 2}, {1, 0}, {10, 10}}, Cpu{});
   Doubles both{1, 2, 0, 0, 3, 4, 0, 0};
   const auto multiply = [&](int from, int to) {
     plan.apply(1, {std::span(both).subspan(from), 2, 2, Order::row_major, 4}, 0,
@@ -151,58 +151,6 @@ TEST(CpuOptions, ABetaOfOneLeavesAnInfiniteYAsItIs) {
   std::vector<Complex> y{{INFINITY, 0}};
   plan.apply(0, std::vector<Complex>(1), 1, y);
   EXPECT_EQ(y[0], Complex(INFINITY, 0));
-}
-
-/// Vectors with a marker between them.
-struct Block {
-  Block(std::int64_t length, int vectors, Order order, int gap)
-      : elements((length + gap) * (vectors + gap), 0.5),
-        view{elements, length, vectors, order,
-             (order == Order::row_major ? vectors : length) + gap} {}
-
-  void set(int v, const Doubles& vector) {
-    for (std::int64_t i = 0; i < view.length; ++i) {
-      elements[i * view.element_stride() + v * view.vector_stride()] = vector[i];
-    }
-  }
-
-  Doubles elements;
-  MultiVectorView<double, Cpu> view;
-};
-
-void check_vectors(const Matrix& a, const Plan& plan, int vectors, int orders, double alpha,
-                   double beta) {
-  const auto order = [&](int bit) { return orders & bit ? Order::row_major : Order::column_major; };
-  Block x(a.cols, vectors, order(1), 1);
-  Block y(a.rows, vectors, order(2), vectors % 2);
-  Block expected(a.rows, vectors, order(2), vectors % 2);
-  for (int v = 0; v < vectors; ++v) {
-    const Doubles in = integers(a.cols, v);
-    const Doubles before = integers(a.rows, 50 + v);
-    Doubles after = exact_product(a, in);
-    for (int row = 0; row < a.rows; ++row) after[row] = alpha * after[row] + beta * before[row];
-    x.set(v, alpha == 0 ? Doubles(a.cols, NAN) : in);
-    y.set(v, beta == 0 ? Doubles(a.rows, NAN) : before);
-    expected.set(v, after);
-  }
-  plan.apply(alpha, {x.elements, a.cols, vectors, order(1), x.view.leading_dimension}, beta,
-             y.view);
-  EXPECT_TRUE(y.elements == expected.elements)
-      << a.nnz() << " entries, " << vectors << " vectors, orders " << orders;
-}
-
-TEST(CpuOptions, SeveralVectorsInEitherOrder) {
-  for (const Matrix& a : matrices()) {
-    const Plan plan(a, Cpu{3}, {.vectors = 8});
-    for (int orders = 0; orders < 4; ++orders) {
-      check_vectors(a, plan, 3, orders, -2, orders % 2 * 3);
-      if (a.nnz() > 100'000) continue;
-      for (const int vectors : {0, 1, 8, 15})
-        check_vectors(a, plan, vectors, orders, 2, orders >> 1);
-      check_vectors(a, plan, 2, orders, 0, 3);
-    }
-    check_vectors(a, Plan(a, Cpu{}), 2, 0, 1, 0);
-  }
 }
 
 }  // namespace

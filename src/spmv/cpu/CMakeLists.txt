@@ -1,13 +1,15 @@
 target_sources(tamis PRIVATE
   arena.cpp isa.cpp kernels_portable.cpp pack_bands.cpp pack_scattered.cpp pack_slices.cpp
-  pack_values.cpp packed_matrix.cpp partition.cpp plan.cpp products.cpp report.cpp)
+  pack_values.cpp packed_matrix.cpp partition.cpp plan.cpp products.cpp report.cpp
+  several_vectors.cpp)
 
 function(tamis_cpu_source_property file property)
   set_property(SOURCE ${file} TARGET_DIRECTORY tamis APPEND PROPERTY ${property} ${ARGN})
 endfunction()
 
 # Without fused multiply-adds every instruction set gives the same bits, and memory sets the pace.
-foreach(file kernels_portable.cpp kernels_avx2.cpp kernels_avx512.cpp products.cpp)
+foreach(file kernels_portable.cpp kernels_avx2.cpp kernels_avx512.cpp products.cpp
+    several_vectors.cpp)
   tamis_cpu_source_property(${file} COMPILE_OPTIONS -ffp-contract=off)
 endforeach()
 

@@ -20,18 +20,18 @@ Isa best_isa() {
 }
 
 template <class V>
-PartKernel<V> part_kernel([[maybe_unused]] Isa isa) {
+Kernels<V> kernels_for([[maybe_unused]] Isa isa) {
 #if TAMIS_HAS_X86_KERNELS
   if constexpr (std::is_floating_point_v<V>) {
-    if (isa == Isa::avx512) return multiply_part<V, 64>;
-    if (isa == Isa::avx2) return multiply_part<V, 32>;
+    if (isa == Isa::avx512) return kernels_of_width<V, 64>();
+    if (isa == Isa::avx2) return kernels_of_width<V, 32>();
   }
 #endif
-  return multiply_part<V, 16>;
+  return kernels_of_width<V, 16>();
 }
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): T is a type
-#define TAMIS_INSTANTIATE(T) template PartKernel<DeviceScalar<T>> part_kernel(Isa);
+#define TAMIS_INSTANTIATE(T) template Kernels<DeviceScalar<T>> kernels_for(Isa);
 TAMIS_FOR_EACH_SCALAR(TAMIS_INSTANTIATE)
 
 }  // namespace tamis::detail::cpu

@@ -10,6 +10,7 @@
 #include <type_traits>
 
 #include "kernels/backend/cpu/prefetch.hpp"
+#include "src/spmv/cpu/batch_kernels.hpp"
 #include "src/spmv/cpu/isa.hpp"
 #include "src/spmv/cpu/lanes.hpp"
 #include "src/spmv/cpu/layout.hpp"
@@ -212,6 +213,11 @@ void multiply_part(const Part& part, V alpha, const V* x, V* y) {
     }
   }
   multiply_coded<V, Coding::plain, Bytes>(part, alpha, x, y);
+}
+
+template <class V, int Bytes>
+Kernels<V> kernels_of_width() {
+  return {multiply_part<V, Bytes>, multiply_batch<V, Bytes>};
 }
 
 }  // namespace tamis::detail::cpu

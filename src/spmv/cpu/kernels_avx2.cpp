@@ -3,7 +3,7 @@
 
 namespace tamis::detail::cpu {
 
-template void multiply_part<float, 32>(const Part&, float, const float*, float*);
-template void multiply_part<double, 32>(const Part&, double, const double*, double*);
+template Kernels<float> kernels_of_width<float, 32>();
+template Kernels<double> kernels_of_width<double, 32>();
 
 }  // namespace tamis::detail::cpu

@@ -5,9 +5,9 @@
 
 namespace tamis::detail::cpu {
 
-#define TAMIS_INSTANTIATE(T)                                                     \
-  template void multiply_part<DeviceScalar<T>, 16>(const Part&, DeviceScalar<T>, \
-                                                   const DeviceScalar<T>*, DeviceScalar<T>*);
+// NOLINTNEXTLINE(bugprone-macro-parentheses): T is a type
+#define TAMIS_INSTANTIATE(T) \
+  template Kernels<DeviceScalar<T>> kernels_of_width<DeviceScalar<T>, 16>();
 TAMIS_FOR_EACH_SCALAR(TAMIS_INSTANTIATE)
 
 }  // namespace tamis::detail::cpu

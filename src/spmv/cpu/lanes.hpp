@@ -13,7 +13,7 @@ namespace tamis::detail::cpu {
 template <class Element, int Width>
 using Vector [[gnu::vector_size(Width * sizeof(Element))]] = Element;
 
-/// Complex values, a lane at a time.
+/// Complex values, or a single real one, a lane at a time.
 template <class V, int Count, int Bytes>
 struct Lanes {
   V lane[Count];
@@ -48,11 +48,17 @@ struct Lanes {
   [[gnu::always_inline]] void add_scaled_to(V* y, V alpha) const {
     for (int i = 0; i < Count; ++i) y[i] += alpha * lane[i];
   }
+  [[gnu::always_inline]] void add_product(V a, const Lanes& b) {
+    for (int i = 0; i < Count; ++i) lane[i] += a * b[i];
+  }
+  [[gnu::always_inline]] void store(V* values) const {
+    for (int i = 0; i < Count; ++i) values[i] = lane[i];
+  }
 };
 
 /// Real values, a register at a time.
 template <class V, int Count, int Bytes>
-  requires std::is_floating_point_v<V>
+  requires(std::is_floating_point_v<V> && Count > 1)
 struct Lanes<V, Count, Bytes> {
   static constexpr int width = Bytes / sizeof(V) < Count ? Bytes / sizeof(V) : Count;
   static constexpr int registers = Count / width;
@@ -73,7 +79,18 @@ struct Lanes<V, Count, Bytes> {
   }
   template <class Stored>
   [[gnu::always_inline]] static Lanes load(const Stored* values) {
-    return generate([&](int i) { return static_cast<V>(values[i]); });
+    if constexpr (std::is_same_v<Stored, V>) {
+      Lanes result;
+#pragma GCC unroll 16
+      for (int r = 0; r < registers; ++r) {
+        Register one;
+        __builtin_memcpy(&one, values + r * width, sizeof one);
+        result.part[r] = one;
+      }
+      return result;
+    } else {
+      return generate([&](int i) { return static_cast<V>(values[i]); });
+    }
   }
 
   [[gnu::always_inline]] V operator[](int i) const { return part[i / width][i % width]; }
@@ -100,6 +117,17 @@ struct Lanes<V, Count, Bytes> {
     for (int r = 0; r < registers; ++r) {
       const Register after = before.part[r] + alpha * part[r];
       __builtin_memcpy(y + r * width, &after, sizeof after);
+    }
+  }
+  [[gnu::always_inline]] void add_product(V a, const Lanes& b) {
+#pragma GCC unroll 16
+    for (int r = 0; r < registers; ++r) part[r] += a * b.part[r];
+  }
+  [[gnu::always_inline]] void store(V* values) const {
+#pragma GCC unroll 16
+    for (int r = 0; r < registers; ++r) {
+      const Register one = part[r];
+      __builtin_memcpy(values + r * width, &one, sizeof one);
     }
   }
 

@@ -36,6 +36,12 @@ struct Diagonal {
 inline constexpr int slice_lanes = 8;
 inline constexpr int max_slice_height = 3;
 
+/// A longer list fills all the lanes of a slice well enough by itself.
+inline constexpr std::uint32_t max_lane_length = 127;
+
+/// A Slice numbers its rows in 16 bits.
+inline constexpr int max_sliced_rows = 1 << 16;
+
 /// The columns that 16 bits reach from a part's first column.
 inline constexpr std::uint32_t window_columns = 1 << 16;
 

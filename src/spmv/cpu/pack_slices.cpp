@@ -15,9 +15,8 @@ constexpr std::uint32_t window_bins = window_columns / bin_columns;
 /// Lists are sorted by length in batches: larger ones save padding, and spread the accesses to x.
 constexpr std::size_t sorted_lists = 512;
 
-/// A longer list fills all the lanes of a slice well enough by itself.
-constexpr std::uint32_t max_lane_length = 127;
-/// A list also goes alone if it would cost its neighbours more padding than this.
+/// A list under `max_lane_length` goes alone if it would cost its neighbours more padding than
+/// this.
 constexpr std::uint32_t max_slice_padding = 64;
 constexpr std::uint32_t max_slice_steps = std::numeric_limits<std::uint8_t>::max();
 

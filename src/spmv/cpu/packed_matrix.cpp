@@ -98,10 +98,12 @@ void for_each_slot(const PackedMatrix& matrix, const std::int64_t* origins, int 
 
 }  // namespace
 
-Cpu team_for(const PackedMatrix& matrix, int threads) {
+Cpu team_for(const PackedMatrix& matrix, int threads, std::int64_t vectors) {
   // Less work than this is done sooner than a team of threads starts and ends.
   constexpr std::int64_t min_parallel_work = 24'000;
-  return {work_of(matrix.rows, matrix.entries) < min_parallel_work ? 1 : threads};
+  // Four more vectors take about the time of one more product.
+  const std::int64_t products = 1 + vectors / 4;
+  return {work_of(matrix.rows, matrix.entries) < min_parallel_work / products ? 1 : threads};
 }
 
 template <Scalar T, Index I>

@@ -31,6 +31,14 @@ struct PackedMatrix {
   std::vector<Arena> arenas{};
 };
 
+/// Calls `add(row, piece, is_first)` for the pieces of long rows, in order.
+void for_each_piece(const PackedMatrix& matrix, auto add) {
+  for (std::size_t piece = 0; piece < matrix.piece_rows.size(); ++piece) {
+    const std::int64_t row = matrix.piece_rows[piece];
+    add(row, piece, piece == 0 || row != matrix.piece_rows[piece - 1]);
+  }
+}
+
 template <Scalar T>
 T conjugate_of(T value) {
   if constexpr (ComplexScalar<T>) value = std::conj(value);
@@ -38,7 +46,7 @@ T conjugate_of(T value) {
 }
 
 /// Here and below, `threads` is as in `Cpu`, and T is the type that the matrix was packed from.
-Cpu team_for(const PackedMatrix& matrix, int threads);
+Cpu team_for(const PackedMatrix& matrix, int threads, std::int64_t vectors = 1);
 
 /// The matrix must be valid, with fewer than 2^31 columns. Throws std::bad_alloc.
 template <Scalar T, Index I>
@@ -63,10 +71,10 @@ void multiply(const PackedMatrix& matrix, T alpha, const T* x, T beta, T* y, Isa
 template <Scalar T>
 T multiply_dot(const PackedMatrix& matrix, const T* x, T* y, const T* w, Isa isa, int threads);
 
-/// Y = alpha A X + beta Y, with `per_pass` vectors for each reading of the matrix.
+/// Y = alpha A X + beta Y.
 template <Scalar T>
 void multiply_several(const PackedMatrix& matrix, T alpha, MultiVectorView<const T, Cpu> x, T beta,
-                      MultiVectorView<T, Cpu> y, int per_pass, Isa isa, int threads);
+                      MultiVectorView<T, Cpu> y, Isa isa, int threads);
 
 template <Scalar T>
 void copy_diagonal(const PackedMatrix& matrix, std::span<T> diagonal, int threads);

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::int64_t min_block_work = 1 << 12;
 constexpr std::int64_t max_block_work = 1 << 16;
-static_assert(work_of(1 << 16, 0) > 2 * max_block_work, "a Slice numbers its rows in 16 bits");
+static_assert(work_of(max_sliced_rows, 0) > 2 * max_block_work);
 constexpr std::int64_t max_tall_work = 1 << 22;
 constexpr std::int64_t min_tall_blocks = 32;
 

@@ -1,0 +1,195 @@
+// The product with several vectors, a block at a time.
+#include <algorithm>
+#include <array>
+#include <bitset>
+#include <utility>
+
+#include "src/runtime/instantiate.hpp"
+#include "src/runtime/threads.hpp"
+#include "src/spmv/cpu/batch.hpp"
+#include "src/spmv/cpu/packed_matrix.hpp"
+#include "src/spmv/cpu/scale.hpp"
+#include "src/spmv/cpu/walk.hpp"
+
+namespace tamis::detail::cpu {
+namespace {
+
+/// A bit for each row of a block that has bands or slices.
+using RowSet = std::bitset<max_sliced_rows>;
+
+template <class V>
+void scale_rows(V beta, Strided<V> y, std::int64_t rows, std::int64_t vectors) {
+  if (y.vector_stride != 1) {
+    for (std::int64_t v = 0; v < vectors; ++v) scale(beta, &y(0, v), rows);
+  } else if (y.element_stride == vectors) {
+    scale(beta, y.first, rows * vectors);
+  } else {
+    for (std::int64_t row = 0; row < rows; ++row) scale(beta, &y(row, 0), vectors);
+  }
+}
+
+/// Decodes bands or slices, and calls `consume` for each full batch and the last. If `written` is
+/// given, each row's first list overwrites it, and marks it there.
+template <class V>
+[[gnu::flatten]] void decode_lists(const Part& part, auto value_in, RowSet* written, auto consume) {
+  Batch<V> batch;
+  batch.height = 1;
+  int lists = 0;
+  std::size_t count = 0;
+  const auto flush = [&] {
+    batch.list_count = std::exchange(lists, 0);
+    batch.column_count = std::exchange(count, 0);
+    consume(batch);
+  };
+  walk_lists(part, [&](std::uint32_t row, auto height, auto columns) {
+    const bool has_room = lists < batch.max_lists && count + max_list_length <= batch.max_columns;
+    if (!has_room || height != batch.height) flush();
+    batch.height = height;
+    columns([&](std::uint32_t column, std::size_t slot) {
+      batch.columns[count] = column;
+      for (int level = 0; level < height; ++level, slot += slice_lanes) {
+        batch.values[count * height + level] = value_in(slot);
+      }
+      ++count;
+    });
+    const bool overwrites = written != nullptr && !(*written)[row];
+    if (overwrites) {
+      for (int level = 0; level < height; ++level) (*written)[row + level] = true;
+    }
+    batch.lists[lists++] = {row, static_cast<std::uint16_t>(count), overwrites};
+  });
+  flush();
+}
+
+template <class V>
+[[gnu::flatten]] void decode_scattered(const Part& part, auto value_in, auto consume) {
+  Batch<V> batch;
+  batch.height = 0;
+  int count = 0;
+  const auto flush = [&] {
+    batch.column_count = std::exchange(count, 0);
+    consume(batch);
+  };
+  walk_scattered(part, [&](std::uint32_t row, std::uint32_t column, std::size_t slot) {
+    if (count == batch.max_columns) flush();
+    batch.rows[count] = row;
+    batch.columns[count] = column;
+    batch.values[count++] = value_in(slot);
+  });
+  flush();
+}
+
+/// Y = alpha A X + beta Y, for one block's rows of Y.
+template <class V>
+struct BlockProduct {
+  V alpha;
+  Strided<const V> x;
+  V beta;
+  Strided<V> y;
+  std::int64_t vectors;
+  Kernels<V> kernels;
+
+  /// Contiguous vectors take turns at a part, which stays in the cache between them.
+  void in_turn(const Block& block) const {
+    for (std::int64_t v = 0; v < vectors; ++v) {
+      scale(beta, &y(0, v), block.rows);
+      for (const Part& part : block.parts) kernels.part(part, alpha, &x(0, v), &y(0, v));
+    }
+  }
+
+  /// Each entry is decoded once, and meets all the vectors.
+  void side_by_side(const Block& block) const {
+    std::span<const Part> parts = block.parts;
+    if (beta == V{} && !parts.empty() && parts[0].layout != Layout::scattered) {
+      // Clearing the rows first would be a pass of its own over more than the cache holds.
+      RowSet written;
+      add_part(parts[0], &written);
+      parts = parts.subspan(1);
+      for (std::int64_t row = 0; row < block.rows; ++row) {
+        if (!written[row]) scale_rows(beta, y.from(row, 0), 1, vectors);
+      }
+    } else {
+      scale_rows(beta, y, block.rows, vectors);
+    }
+    for (const Part& part : parts) add_part(part, nullptr);
+  }
+
+  void add_part(const Part& part, RowSet* written) const {
+    const auto add = [&](const Batch<V>& batch) { kernels.batch(batch, alpha, x, y, vectors); };
+    with_values<V>(part, [&](auto value_in) {
+      if (part.layout == Layout::scattered) {
+        decode_scattered<V>(part, value_in, add);
+      } else {
+        decode_lists<V>(part, value_in, written, add);
+      }
+    });
+  }
+};
+
+template <class V>
+void multiply_vectors(const PackedMatrix& matrix, V alpha, Strided<const V> x, V beta, Strided<V> y,
+                      std::int64_t vectors, Kernels<V> kernels, Cpu cpu) {
+  const bool contiguous = x.element_stride == 1 && y.element_stride == 1;
+  const auto multiply_block = [&](const Block& block, const BlockProduct<V>& product) {
+    contiguous ? product.in_turn(block) : product.side_by_side(block);
+  };
+
+  // Neighbouring blocks use the same stretch of X, which the cache holds for only a few vectors
+  // if each has lines of its own.
+  const std::int64_t per_pass = x.element_stride == 1 ? 8 : vectors;
+  for (std::int64_t done = 0; done < vectors; done += per_pass) {
+    share_out(cpu, matrix.blocks.size(), [&](std::size_t index, int) {
+      const Block& block = matrix.blocks[index];
+      if (block.kind == BlockKind::piece) return;
+      multiply_block(block, {alpha, x.from(0, done), beta, y.from(block.first_row, done),
+                             std::min(per_pass, vectors - done), kernels});
+    });
+  }
+  if (matrix.piece_rows.empty()) return;
+
+  // The pieces of long rows take as many vectors at a time as their sums have room on the stack.
+  constexpr std::int64_t room = 128 / sizeof(V);
+  std::array<std::array<V, room>, max_pieces> sums;
+  for (std::int64_t done = 0; done < vectors; done += room) {
+    const std::int64_t count = std::min(room, vectors - done);
+    share_out(cpu, matrix.blocks.size(), [&](std::size_t index, int) {
+      const Block& block = matrix.blocks[index];
+      if (block.kind != BlockKind::piece) return;
+      multiply_block(
+          block,
+          {alpha, x.from(0, done), V{}, {sums[block.piece].data(), room, 1}, count, kernels});
+    });
+    for_each_piece(matrix, [&](std::int64_t row, std::size_t piece, bool is_first) {
+      if (is_first) scale_rows(beta, y.from(row, done), 1, count);
+      for (std::int64_t v = 0; v < count; ++v) y(row, done + v) += sums[piece][v];
+    });
+  }
+}
+
+template <class T>
+auto strided(MultiVectorView<T, Cpu> view) {
+  auto* first = device_pointer(view.elements.data());
+  return Strided<std::remove_pointer_t<decltype(first)>>{first, view.element_stride(),
+                                                         view.vector_stride()};
+}
+
+}  // namespace
+
+template <Scalar T>
+void multiply_several(const PackedMatrix& matrix, T alpha, MultiVectorView<const T, Cpu> x, T beta,
+                      MultiVectorView<T, Cpu> y, Isa isa, int threads) {
+  if (matrix.rows == 0 || y.vectors == 0) return;
+  if (alpha == T{} || matrix.entries == 0) {
+    return scale_rows(device_value(beta), strided(y), matrix.rows, y.vectors);
+  }
+  multiply_vectors(matrix, device_value(alpha), strided(x), device_value(beta), strided(y),
+                   y.vectors, kernels_for<DeviceScalar<T>>(isa),
+                   team_for(matrix, threads, y.vectors));
+}
+
+#define TAMIS_INSTANTIATE(T)                                                               \
+  template void multiply_several(const PackedMatrix&, T, MultiVectorView<const T, Cpu>, T, \
+                                 MultiVectorView<T, Cpu>, Isa, int);
+TAMIS_FOR_EACH_SCALAR(TAMIS_INSTANTIATE)
+
+}  // namespace tamis::detail::cpu

@@ -245,6 +245,23 @@ TEST(CpuSeveralVectorsInDouble, EveryLayoutWithEveryCoding) {
   EXPECT_EQ(met.size(), 3 * 4 + 1);
 }
 
+TEST(CpuSeveralVectorsInDouble, ADiagonalKeptApart) {
+  // Stretches of rows have no diagonal, and so nothing in their block's first part.
+  Matrix a = build(70'000, 70'000, [](int row) {
+    Columns columns(row % 500 < 70 ? 0 : 1, row);
+    for (int k = 1; k < 16; ++k) columns.push_back(row + 3 * k);
+    return columns;
+  });
+  for (int row = 0; row < a.rows; ++row) {
+    for (int e = a.row_offsets[row]; e < a.row_offsets[row + 1]; ++e) {
+      a.values[e] = a.columns[e] == row ? row : -1;
+    }
+  }
+  const SpmvPlan plan(a, Cpu{2});
+  EXPECT_LT(plan.report().bytes, 2 * a.nnz());
+  expect_exact(a, plan, {3});
+}
+
 TEST(CpuSeveralVectorsInDouble, UnlikePartsAndSeveralWindows) {
   const Matrix windows = build(900, 200'000, [](int row) {
     // Rows that the first window leaves out, and that only the second has.

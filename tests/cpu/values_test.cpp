@@ -127,5 +127,23 @@ TEST(CpuValues, OneValueThatNoFloatEqualsKeepsThemAllDoubles) {
   }
 }
 
+TEST(CpuValues, AVaryingDiagonalIsKeptApartFromAConstantRest) {
+  // Some rows lack the diagonal or repeat it, and the last rows lie below its end.
+  Matrix matrix = build(70'001, 69'990, [](std::int32_t row) {
+    Columns columns(row % 5'000 == 7 ? 2 : row % 13 == 0 ? 0 : 1, row);
+    for (int k = 0; k < 15; ++k) columns.push_back(row - 1 - random_below(300, row, k));
+    return columns;
+  });
+  for (std::int32_t row = 0; row < matrix.rows; ++row) {
+    for (std::int32_t e = matrix.row_offsets[row]; e < matrix.row_offsets[row + 1]; ++e) {
+      if (matrix.columns[e] != row) matrix.values[e] = 0.1;
+    }
+  }
+  expect_right_products<double>(matrix);
+  expect_right_products<float>(matrix);
+  const PlanReport report = report_of(matrix);
+  EXPECT_LT(report.bytes, 4 * matrix.nnz());
+}
+
 }  // namespace
 }  // namespace tamis::test

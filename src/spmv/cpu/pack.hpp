@@ -20,6 +20,7 @@ struct Entry {
 
 /// A block on its way to being packed. A thread reuses one, to keep its memory.
 struct Draft {
+  std::int64_t first_row = 0;
   std::uint32_t rows = 0;
   std::uint32_t cols = 0;
   std::vector<Entry> entries{};  ///< those not yet taken, by row and then by column
@@ -41,6 +42,9 @@ struct Draft {
   }
 };
 
+/// Takes the main diagonal alone, as bands.
+void pack_main_diagonal(Draft& draft, Arena& arena);
+
 /// Takes the well-filled diagonals, if they hold most of the entries.
 void pack_bands(Draft& draft, Arena& arena);
 
@@ -52,6 +56,11 @@ void pack_slices(Draft& draft, Arena& arena);
 void pack_scattered(Draft& draft, Arena& arena);
 
 enum class Codings : std::uint8_t { plain_and_changing, no_dictionary, all };
+
+/// Whether only the main diagonal keeps the block's `values` from a much smaller coding, as with a
+/// potential or a shift added to a fixed operator.
+template <Scalar T>
+bool varies_only_on_diagonal(const Draft& draft, const T* values, Codings codings);
 
 /// Gives `part` the values that `sources` name, in the smallest of `codings` that keeps every bit.
 template <Scalar T>

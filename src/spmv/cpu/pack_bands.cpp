@@ -79,18 +79,15 @@ bool is_mostly_diagonals(const Draft& draft, std::uint32_t bands) {
   return holds_most(taken, entries);
 }
 
-}  // namespace
-
-void pack_bands(Draft& draft, Arena& arena) {
+/// Takes the diagonals that `find(band, found)` names in each whole band.
+void take_diagonals(Draft& draft, Arena& arena, auto find) {
   const std::uint32_t bands = draft.rows / band_rows;
-  if (!is_mostly_diagonals(draft, bands)) return;
-
   std::vector<std::uint32_t> counts;
   std::vector<Diagonal> diagonals;
   std::vector<Candidate> found;
   std::vector<std::uint8_t> is_taken(draft.entries.size());
   for (std::uint32_t band = 0; band < bands; ++band) {
-    find_diagonals(draft, band, found);
+    find(band, found);
     counts.push_back(static_cast<std::uint32_t>(found.size()));
     for (const Candidate& diagonal : found) {
       diagonals.push_back({static_cast<std::uint32_t>(diagonal.first_column), diagonal.present});
@@ -109,7 +106,30 @@ void pack_bands(Draft& draft, Arena& arena) {
   }
   draft.entries.resize(left);
   const auto taken = static_cast<std::uint32_t>(is_taken.size() - left);
+  if (taken == 0) return;
   draft.add_part({.layout = Layout::bands, .entries = taken}, counts, diagonals, arena);
+}
+
+}  // namespace
+
+void pack_main_diagonal(Draft& draft, Arena& arena) {
+  take_diagonals(draft, arena, [&](std::uint32_t band, std::vector<Candidate>& found) {
+    Candidate main{draft.first_row + std::int64_t{band} * band_rows};
+    for (const Entry& entry : entries_of_rows(draft.entries, band * band_rows, band_rows)) {
+      if (entry.column != draft.first_row + entry.row) continue;
+      main.present |= 1U << entry.row % band_rows;
+      main.entries[entry.row % band_rows] = &entry;
+    }
+    found.clear();
+    if (main.present != 0 && main.first_column + band_rows <= draft.cols) found.push_back(main);
+  });
+}
+
+void pack_bands(Draft& draft, Arena& arena) {
+  if (!is_mostly_diagonals(draft, draft.rows / band_rows)) return;
+  take_diagonals(draft, arena, [&](std::uint32_t band, std::vector<Candidate>& found) {
+    find_diagonals(draft, band, found);
+  });
 }
 
 }  // namespace tamis::detail::cpu

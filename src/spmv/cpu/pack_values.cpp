@@ -2,6 +2,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <type_traits>
 
@@ -12,6 +13,8 @@ namespace tamis::detail::cpu {
 namespace {
 
 using Sources = std::span<const std::uint32_t>;
+
+constexpr std::size_t max_dictionary_values = 256;
 
 /// Values are compared by their bits, which tells -0.0 from 0.0 and one NaN from another.
 std::uint64_t bits_of(double value) { return std::bit_cast<std::uint64_t>(value); }
@@ -52,7 +55,7 @@ const Stored* store_every(std::size_t stride, const T* values, Sources sources, 
 template <class Real>
 bool try_dictionary(Part& part, const Real* values, Sources sources, Arena& arena) {
   constexpr int hash_bits = 11;
-  const std::size_t capacity = std::min<std::size_t>(256, sources.size() / 16);
+  const std::size_t capacity = std::min<std::size_t>(max_dictionary_values, sources.size() / 16);
   std::array<std::int16_t, 1 << hash_bits> table;
   table.fill(-1);
   std::vector<Real> dictionary;
@@ -75,7 +78,36 @@ bool try_dictionary(Part& part, const Real* values, Sources sources, Arena& aren
   return true;
 }
 
+/// Whether the entries that `is_picked` accepts have at most `limit` values.
+template <class Real>
+bool has_few_values(std::span<const Entry> entries, const Real* values, std::size_t limit,
+                    auto is_picked) {
+  std::vector<std::uint64_t> seen;
+  for (const Entry& entry : entries) {
+    if (!is_picked(entry)) continue;
+    const std::uint64_t bits = bits_of(values[entry.source]);
+    const auto place = std::ranges::lower_bound(seen, bits);
+    if (place != seen.end() && *place == bits) continue;
+    if (seen.size() == limit) return false;
+    seen.insert(place, bits);
+  }
+  return true;
+}
+
 }  // namespace
+
+template <Scalar T>
+bool varies_only_on_diagonal(const Draft& draft, const T* values, Codings codings) {
+  if constexpr (std::is_floating_point_v<T>) {
+    // As with a dictionary, the second pass is only worth it where memory sets the pace.
+    if (codings != Codings::all) return false;
+    constexpr std::size_t few = 16;
+    const auto is_on = [&](const Entry& e) { return e.column == draft.first_row + e.row; };
+    return !has_few_values(draft.entries, values, max_dictionary_values - few, is_on) &&
+           has_few_values(draft.entries, values, few, std::not_fn(is_on));
+  }
+  return false;
+}
 
 template <Scalar T>
 void pack_values(Part& part, const T* values, Sources sources, Codings codings, Arena& arena) {
@@ -112,7 +144,8 @@ void pack_values(Part& part, const T* values, Sources sources, Codings codings, 
   part.values = store_every<T>(1, values, sources, arena);
 }
 
-#define TAMIS_INSTANTIATE(T) \
+#define TAMIS_INSTANTIATE(T)                                                                 \
+  template bool varies_only_on_diagonal(const Draft&, std::add_pointer_t<const T>, Codings); \
   template void pack_values(Part&, std::add_pointer_t<const T>, Sources, Codings, Arena&);
 TAMIS_FOR_EACH_SCALAR(TAMIS_INSTANTIATE)
 

@@ -17,6 +17,7 @@ constexpr std::int64_t min_entries_for_dictionaries = 1 << 20;
 template <Index I>
 void start_draft(Draft& draft, const Extent& block, std::span<const I> offsets,
                  std::span<const I> columns) {
+  draft.first_row = block.first_row;
   draft.rows = static_cast<std::uint32_t>(block.rows);
   draft.parts.clear();
   draft.sources.clear();
@@ -40,20 +41,27 @@ void start_draft(Draft& draft, const Extent& block, std::span<const I> offsets,
   }
 }
 
-/// Calls pack_values for a part of the block whose values start at `first_entry`.
-using ValuePacker = std::function<void(Part& part, std::int64_t first_entry,
-                                       std::span<const std::uint32_t> sources, Arena& arena)>;
+/// The steps that see values, for the block whose values start at `first_entry`.
+struct ValueSteps {
+  std::function<bool(const Draft& draft, std::int64_t first_entry)> varies_only_on_diagonal;
+  std::function<void(Part& part, std::int64_t first_entry, std::span<const std::uint32_t> sources,
+                     Arena& arena)>
+      pack;
+};
 
-void pack_block(Block& block, Draft& draft, const ValuePacker& pack_part_values, Arena& arena) {
+void pack_block(Block& block, Draft& draft, const ValueSteps& value_steps, Arena& arena) {
   const std::size_t bytes_before = arena.used_bytes();
   if (block.kind != BlockKind::tall) {
+    if (value_steps.varies_only_on_diagonal(draft, block.first_entry)) {
+      pack_main_diagonal(draft, arena);
+    }
     pack_bands(draft, arena);
     pack_slices(draft, arena);
   }
   pack_scattered(draft, arena);
   const std::uint32_t* sources = draft.sources.data();
   for (std::size_t p = 0, begin = 0; p < draft.parts.size(); begin = draft.sources_ends[p++]) {
-    pack_part_values(draft.parts[p], block.first_entry,
+    value_steps.pack(draft.parts[p], block.first_entry,
                      {sources + begin, sources + draft.sources_ends[p]}, arena);
   }
   block.parts = {arena.copy(draft.parts), draft.parts.size()};
@@ -62,7 +70,7 @@ void pack_block(Block& block, Draft& draft, const ValuePacker& pack_part_values,
 
 template <Index I>
 void pack_blocks(PackedMatrix& packed, std::span<const I> offsets, std::span<const I> columns,
-                 std::size_t value_bytes, const ValuePacker& pack_part_values, Cpu cpu) {
+                 std::size_t value_bytes, const ValueSteps& value_steps, Cpu cpu) {
   for (const Extent& extent : partition(offsets, columns, packed.cols, value_bytes, cpu)) {
     packed.blocks.push_back({extent, {}, static_cast<int>(packed.piece_rows.size())});
     if (extent.kind == BlockKind::piece) packed.piece_rows.push_back(extent.first_row);
@@ -76,7 +84,7 @@ void pack_blocks(PackedMatrix& packed, std::span<const I> offsets, std::span<con
     auto& [draft, arena] = workers[thread];
     draft.cols = static_cast<std::uint32_t>(packed.cols);
     start_draft(draft, packed.blocks[index], offsets, columns);
-    pack_block(packed.blocks[index], draft, pack_part_values, arena);
+    pack_block(packed.blocks[index], draft, value_steps, arena);
   });
   for (Worker& worker : workers) packed.arenas.push_back(std::move(worker.arena));
 }
@@ -113,11 +121,14 @@ PackedMatrix pack(CsrView<T, I> matrix, int threads, bool changing_values) {
   Codings codings =
       packed.entries >= min_entries_for_dictionaries ? Codings::all : Codings::no_dictionary;
   if (changing_values) codings = Codings::plain_and_changing;
-  const ValuePacker pack_part_values = [&](Part& part, std::int64_t first_entry,
-                                           std::span<const std::uint32_t> sources, Arena& arena) {
-    pack_values(part, matrix.values.data() + first_entry, sources, codings, arena);
-  };
-  pack_blocks(packed, matrix.row_offsets, matrix.columns, sizeof(T), pack_part_values,
+  const T* values = matrix.values.data();
+  const ValueSteps value_steps{
+      [&](const Draft& draft, std::int64_t first_entry) {
+        return varies_only_on_diagonal(draft, values + first_entry, codings);
+      },
+      [&](Part& part, std::int64_t first_entry, std::span<const std::uint32_t> sources,
+          Arena& arena) { pack_values(part, values + first_entry, sources, codings, arena); }};
+  pack_blocks(packed, matrix.row_offsets, matrix.columns, sizeof(T), value_steps,
               team_for(packed, threads));
   return packed;
 }

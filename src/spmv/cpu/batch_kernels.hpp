@@ -26,7 +26,7 @@ class Tile {
   /// How many rows of X to ask for ahead: enough to hide memory, and a small part of the cache.
   static constexpr int lead = Half * sizeof(V) <= cache_line ? 48 : 4096 / (Half * sizeof(V));
   /// Along a list, the processor runs far enough ahead of a narrower tile by itself.
-  static constexpr bool is_wide = 2 * Half * sizeof(V) >= cache_line;
+  static constexpr bool is_wide = Half * sizeof(V) >= cache_line / 2;
 
   [[gnu::always_inline]] Tile(V alpha, Strided<const V> x, Strided<V> y, int vectors)
       : alpha_(alpha), x_(x), y_(y), second_(vectors - Half) {}
@@ -91,9 +91,12 @@ template <int Height, class V, int Half, int Bytes>
 void multiply_lists(const Batch<V>& batch, const Tile<V, Half, Bytes> tile) {
   using Sums = Tile<V, Half, Bytes>::Sums;
   const int lists = batch.list_count;
-  const int columns_to_prefetch = tile.is_wide ? batch.column_count : 0;
+  const int columns = batch.column_count;
   constexpr int lists_ahead = 4;
-  for (int i = 0; i < tile.lead && i < columns_to_prefetch; ++i) tile.prefetch_x(batch.columns[i]);
+  if (tile.is_wide) {
+    const int first_few = columns < tile.lead ? columns : tile.lead;
+    for (int i = 0; i < first_few; ++i) tile.prefetch_x(batch.columns[i]);
+  }
   for (int list = 0, i = 0; list < lists; ++list) {
     const auto [row, end, overwrites] = batch.lists[list];
     if (tile.is_wide && list + lists_ahead < lists) {
@@ -102,7 +105,7 @@ void multiply_lists(const Batch<V>& batch, const Tile<V, Half, Bytes> tile) {
     }
     Sums sums[Height]{};
     for (; i < end; ++i) {
-      if (i + tile.lead < columns_to_prefetch) tile.prefetch_x(batch.columns[i + tile.lead]);
+      if (tile.is_wide && i + tile.lead < columns) tile.prefetch_x(batch.columns[i + tile.lead]);
       const Sums x = tile.load_x(batch.columns[i]);
 #pragma GCC unroll 3
       for (int level = 0; level < Height; ++level) {
@@ -138,9 +141,10 @@ void multiply_entries(const Batch<V>& batch, const Tile<V, Half, Bytes> tile) {
 template <int Height, int Half, int Bytes, class V>
 void multiply_tiles(const Batch<V>& batch, V alpha, Strided<const V> x, Strided<V> y,
                     std::int64_t done, std::int64_t vectors) {
+  constexpr int widest = 2 * Half;
   // The lanes of a half must lie side by side in X.
   while (vectors - done > (Half == 1 ? 0 : Half) && (Half == 1 || x.vector_stride == 1)) {
-    const int count = vectors - done < 2 * Half ? static_cast<int>(vectors - done) : 2 * Half;
+    const int count = vectors - done < widest ? static_cast<int>(vectors - done) : widest;
     const Tile<V, Half, Bytes> tile(
         alpha, {x.first + done * x.vector_stride, x.element_stride, x.vector_stride},
         {y.first + done * y.vector_stride, y.element_stride, y.vector_stride}, count);
@@ -158,7 +162,7 @@ void multiply_tiles(const Batch<V>& batch, V alpha, Strided<const V> x, Strided<
 template <class V, int Bytes>
 void multiply_batch(const Batch<V>& batch, V alpha, Strided<const V> x, Strided<V> y,
                     std::int64_t vectors) {
-  // The sums take up to half the registers, of which AVX-512 has 32 and the others 16.
+  // The sums must fit in registers, of which AVX-512 has 32 and the others 16.
   constexpr int lanes = Bytes / sizeof(V);
   constexpr int half = std::is_floating_point_v<V> ? 4 * lanes : 2;
   constexpr int shared_half = Bytes == 64 ? 2 * lanes : lanes;

@@ -5,9 +5,10 @@
 
 namespace tamis::detail::cpu {
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): T is a type
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
 #define TAMIS_INSTANTIATE(T) \
   template Kernels<DeviceScalar<T>> kernels_of_width<DeviceScalar<T>, 16>();
+// NOLINTEND(bugprone-macro-parentheses)
 TAMIS_FOR_EACH_SCALAR(TAMIS_INSTANTIATE)
 
 }  // namespace tamis::detail::cpu

@@ -79,9 +79,9 @@ template <class V>
   flush();
 }
 
-/// Y = alpha A X + beta Y, for one block's rows of Y.
+/// Y = alpha A X + beta Y.
 template <class V>
-struct BlockProduct {
+struct Product {
   V alpha;
   Strided<const V> x;
   V beta;
@@ -89,7 +89,17 @@ struct BlockProduct {
   std::int64_t vectors;
   Kernels<V> kernels;
 
-  /// Contiguous vectors take turns at a part, which stays in the cache between them.
+  Product of_vectors(std::int64_t first, std::int64_t most) const {
+    return {alpha,  x.from(0, first), beta, y.from(0, first), std::min(most, vectors - first),
+            kernels};
+  }
+
+  /// Y must start at the block's first row.
+  void run(const Block& block) const {
+    x.element_stride == 1 && y.element_stride == 1 ? in_turn(block) : side_by_side(block);
+  }
+
+  /// Contiguous vectors take turns at the block, which stays in the cache between them.
   void in_turn(const Block& block) const {
     for (std::int64_t v = 0; v < vectors; ++v) {
       scale(beta, &y(0, v), block.rows);
@@ -127,41 +137,41 @@ struct BlockProduct {
 };
 
 template <class V>
-void multiply_vectors(const PackedMatrix& matrix, V alpha, Strided<const V> x, V beta, Strided<V> y,
-                      std::int64_t vectors, Kernels<V> kernels, Cpu cpu) {
-  const bool contiguous = x.element_stride == 1 && y.element_stride == 1;
-  const auto multiply_block = [&](const Block& block, const BlockProduct<V>& product) {
-    contiguous ? product.in_turn(block) : product.side_by_side(block);
-  };
-
-  // Neighbouring blocks use the same stretch of X, which the cache holds for only a few vectors
-  // if each has lines of its own.
-  const std::int64_t per_pass = x.element_stride == 1 ? 8 : vectors;
-  for (std::int64_t done = 0; done < vectors; done += per_pass) {
+void multiply_whole_rows(const PackedMatrix& matrix, const Product<V>& all, Cpu cpu) {
+  // Neighbouring blocks use the same stretch of X. The cache holds that for only a few vectors if
+  // each has lines of its own.
+  const std::int64_t per_pass = all.x.element_stride == 1 ? 8 : all.vectors;
+  for (std::int64_t done = 0; done < all.vectors; done += per_pass) {
     share_out(cpu, matrix.blocks.size(), [&](std::size_t index, int) {
       const Block& block = matrix.blocks[index];
       if (block.kind == BlockKind::piece) return;
-      multiply_block(block, {alpha, x.from(0, done), beta, y.from(block.first_row, done),
-                             std::min(per_pass, vectors - done), kernels});
+      Product<V> some = all.of_vectors(done, per_pass);
+      some.y = some.y.from(block.first_row, 0);
+      some.run(block);
     });
   }
-  if (matrix.piece_rows.empty()) return;
+}
 
-  // The pieces of long rows take as many vectors at a time as their sums have room on the stack.
-  constexpr std::int64_t room = 128 / sizeof(V);
-  std::array<std::array<V, room>, max_pieces> sums;
-  for (std::int64_t done = 0; done < vectors; done += room) {
-    const std::int64_t count = std::min(room, vectors - done);
+/// As many vectors at a time as the pieces' sums have room for on the stack. Not inlined, so that
+/// other matrices don't need that room.
+template <class V>
+[[gnu::noinline]] void multiply_pieces(const PackedMatrix& matrix, const Product<V>& all, Cpu cpu) {
+  constexpr std::int64_t per_pass = 128 / sizeof(V);
+  std::array<std::array<V, per_pass>, max_pieces> sums;
+  for (std::int64_t done = 0; done < all.vectors; done += per_pass) {
+    const Product<V> some = all.of_vectors(done, per_pass);
     share_out(cpu, matrix.blocks.size(), [&](std::size_t index, int) {
       const Block& block = matrix.blocks[index];
       if (block.kind != BlockKind::piece) return;
-      multiply_block(
-          block,
-          {alpha, x.from(0, done), V{}, {sums[block.piece].data(), room, 1}, count, kernels});
+      Product<V> piece = some;
+      piece.beta = V{};
+      // With one row any element stride will do, and 1 lets contiguous vectors take turns.
+      piece.y = {sums[block.piece].data(), 1, 1};
+      piece.run(block);
     });
     for_each_piece(matrix, [&](std::int64_t row, std::size_t piece, bool is_first) {
-      if (is_first) scale_rows(beta, y.from(row, done), 1, count);
-      for (std::int64_t v = 0; v < count; ++v) y(row, done + v) += sums[piece][v];
+      if (is_first) scale_rows(some.beta, some.y.from(row, 0), 1, some.vectors);
+      for (std::int64_t v = 0; v < some.vectors; ++v) some.y(row, v) += sums[piece][v];
     });
   }
 }
@@ -182,9 +192,12 @@ void multiply_several(const PackedMatrix& matrix, T alpha, MultiVectorView<const
   if (alpha == T{} || matrix.entries == 0) {
     return scale_rows(device_value(beta), strided(y), matrix.rows, y.vectors);
   }
-  multiply_vectors(matrix, device_value(alpha), strided(x), device_value(beta), strided(y),
-                   y.vectors, kernels_for<DeviceScalar<T>>(isa),
-                   team_for(matrix, threads, y.vectors));
+  using V = DeviceScalar<T>;
+  const Product<V> product{device_value(alpha), strided(x), device_value(beta),
+                           strided(y),          y.vectors,  kernels_for<V>(isa)};
+  const Cpu team = team_for(matrix, threads, y.vectors);
+  multiply_whole_rows(matrix, product, team);
+  if (!matrix.piece_rows.empty()) multiply_pieces(matrix, product, team);
 }
 
 #define TAMIS_INSTANTIATE(T)                                                               \

@@ -9,7 +9,6 @@
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
 
 #include "src/runtime/host_buffer.hpp"
 #include "src/spmv/cpu/batch.hpp"
@@ -17,6 +16,15 @@
 #include "src/spmv/cpu/lanes.hpp"
 
 namespace tamis::detail::cpu {
+
+template <class V, int Count, int Bytes>
+struct TileLanes {
+  using Type = Lanes<V, Count, Bytes>;
+};
+template <class Real, int Count, int Bytes>
+struct TileLanes<Complex<Real>, Count, Bytes> {
+  using Type = InterleavedLanes<Real, Count, Bytes>;
+};
 
 /// From `Half` to twice as many vectors, as two halves that overlap as far as they must. So a few
 /// kernels serve every count, with no masks and no loop for the remainder.
@@ -31,9 +39,10 @@ class Tile {
   [[gnu::always_inline]] Tile(V alpha, Strided<const V> x, Strided<V> y, int vectors)
       : alpha_(alpha), x_(x), y_(y), second_(vectors - Half) {}
 
+  using Halves = TileLanes<V, Half, Bytes>::Type;
   struct Sums {
-    Lanes<V, Half, Bytes> first;
-    Lanes<V, Half, Bytes> second;
+    Halves first;
+    Halves second;
   };
 
   [[gnu::always_inline]] Sums load_x(std::uint32_t column) const {
@@ -69,8 +78,6 @@ class Tile {
   }
 
  private:
-  using Halves = Lanes<V, Half, Bytes>;
-
   [[gnu::always_inline]] void prefetch(const V* row) const {
     constexpr int line = cache_line / sizeof(V);
 #pragma GCC unroll 4
@@ -164,7 +171,7 @@ void multiply_batch(const Batch<V>& batch, V alpha, Strided<const V> x, Strided<
                     std::int64_t vectors) {
   // The sums must fit in registers, of which AVX-512 has 32 and the others 16.
   constexpr int lanes = Bytes / sizeof(V);
-  constexpr int half = std::is_floating_point_v<V> ? 4 * lanes : 2;
+  constexpr int half = 4 * lanes;
   constexpr int shared_half = Bytes == 64 ? 2 * lanes : lanes;
   static_assert(max_slice_height == 3);
   switch (batch.height) {

@@ -8,6 +8,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "kernels/backend/scalar.hpp"
+
 namespace tamis::detail::cpu {
 
 template <class Element, int Width>
@@ -137,6 +139,29 @@ struct Lanes<V, Count, Bytes> {
     return [&]<int... I>(std::integer_sequence<int, I...>) {
       return Result{value_of(first + I)...};
     }(std::make_integer_sequence<int, width>{});
+  }
+};
+
+/// Complex values with their parts interleaved in registers, for products with one value. Rounded
+/// as Complex is.
+template <class Real, int Count, int Bytes>
+struct InterleavedLanes {
+  using Parts = Lanes<Real, 2 * Count, Bytes>;
+  Parts parts;
+
+  [[gnu::always_inline]] static InterleavedLanes load(const Complex<Real>* values) {
+    return {Parts::load(reinterpret_cast<const Real*>(values))};
+  }
+  [[gnu::always_inline]] void store(Complex<Real>* values) const {
+    parts.store(reinterpret_cast<Real*>(values));
+  }
+  [[gnu::always_inline]] void add_product(Complex<Real> a, const InterleavedLanes& b) {
+    const Parts signed_im = Parts::generate([&](int i) { return i % 2 == 0 ? -a.im : a.im; });
+    const Parts swapped = Parts::generate([&](int i) { return b.parts[i ^ 1]; });
+#pragma GCC unroll 16
+    for (int r = 0; r < Parts::registers; ++r) {
+      parts.part[r] += a.re * b.parts.part[r] + signed_im.part[r] * swapped.part[r];
+    }
   }
 };
 

@@ -103,8 +103,12 @@ bool varies_only_on_diagonal(const Draft& draft, const T* values, Codings coding
     if (codings != Codings::all) return false;
     constexpr std::size_t few = 16;
     const auto is_on = [&](const Entry& e) { return e.column == draft.first_row + e.row; };
-    return !has_few_values(draft.entries, values, max_dictionary_values - few, is_on) &&
-           has_few_values(draft.entries, values, few, std::not_fn(is_on));
+    const std::span<const Entry> all = draft.entries;
+    // The first entries rule out most matrices.
+    const auto first = all.first(std::min(all.size(), 16 * few));
+    return has_few_values(first, values, few, std::not_fn(is_on)) &&
+           !has_few_values(all, values, max_dictionary_values - few, is_on) &&
+           has_few_values(all, values, few, std::not_fn(is_on));
   }
   return false;
 }

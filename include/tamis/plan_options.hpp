@@ -13,7 +13,7 @@ namespace tamis {
 enum class Operation { plain, transpose, adjoint };
 
 struct PlanOptions {
-  /// The most vectors that one pass over the matrix serves for every value type.
+  /// A GPU's pass over the matrix serves this many vectors, or more if their rows are aligned.
   static constexpr int max_vectors = 8;
 
   /// The plan's `rows` and `cols` are those of the matrix after the operation.

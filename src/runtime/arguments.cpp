@@ -120,8 +120,8 @@ void require_new_values(const PlanOptions& options, std::int64_t entries, std::s
   require_length("values", values, entries);
 }
 
-void require_product_operands(std::int64_t rows, std::int64_t cols, const PlanOptions&,
-                              MultiVectorShape x, MultiVectorShape y) {
+void require_product_operands(std::int64_t rows, std::int64_t cols, MultiVectorShape x,
+                              MultiVectorShape y) {
   if (x.view.vectors != y.view.vectors) {
     throw ArgumentError(
         fmt::format("x has {} vectors, but y has {}", x.view.vectors, y.view.vectors));

@@ -76,13 +76,13 @@ struct MultiVectorShape {
   MultiVectorView<std::byte, Cpu> view;
 };
 
-void require_product_operands(std::int64_t rows, std::int64_t cols, const PlanOptions& options,
-                              MultiVectorShape x, MultiVectorShape y);
+void require_product_operands(std::int64_t rows, std::int64_t cols, MultiVectorShape x,
+                              MultiVectorShape y);
 
 template <class T, class Where>
-void require_product_operands(std::int64_t rows, std::int64_t cols, const PlanOptions& options,
+void require_product_operands(std::int64_t rows, std::int64_t cols,
                               MultiVectorView<const T, Where> x, MultiVectorView<T, Where> y) {
-  require_product_operands(rows, cols, options, MultiVectorShape(x), MultiVectorShape(y));
+  require_product_operands(rows, cols, MultiVectorShape(x), MultiVectorShape(y));
 }
 
 }  // namespace tamis::detail

@@ -26,8 +26,7 @@ class Trial {
 
   double multiply(int vectors, Order order, State& state) {
     allocate(vectors, order);
-    const SpmvPlan plan(matrix_.view(), gpu_,
-                        {.vectors = std::min(vectors, PlanOptions::max_vectors)});
+    const SpmvPlan plan(matrix_.view(), gpu_, {.vectors = vectors});
     const double ours = checked_us("Tamis", [&] { plan.apply(1, x_, 0, y_); });
     double best = HUGE_VAL;
     for_each_cusparse_spmm<T>(matrix_.view(), x_, y_, gpu_,

@@ -94,7 +94,7 @@ template <Scalar T>
 void SpmvPlan<T, Cpu>::apply(T alpha, MultiVectorView<const T, Cpu> x, T beta,
                              MultiVectorView<T, Cpu> y) const {
   const State& plan = *state_;
-  detail::require_product_operands(rows(), cols(), plan.options, x, y);
+  detail::require_product_operands(rows(), cols(), x, y);
   multiply_several(plan.matrix, alpha, x, beta, y, plan.isa, plan.threads);
 }
 

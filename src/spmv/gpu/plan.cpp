@@ -207,7 +207,7 @@ void SpmvPlan<T, Gpu>::apply(T alpha, DeviceSpan<const T> x, T beta, DeviceSpan<
 template <Scalar T>
 void SpmvPlan<T, Gpu>::apply(T alpha, MultiVectorView<const T, Gpu> x, T beta,
                              MultiVectorView<T, Gpu> y, SpmvWorkspace& workspace) const {
-  require_product_operands(rows(), cols(), state_->options, x, y);
+  require_product_operands(rows(), cols(), x, y);
   const typename State::Call call(*state_, workspace);
   if (alpha == T{} || state_->entries == 0) {
     return SeveralVectors<DeviceScalar<T>>::scale(device_value(beta), vectors_of(y), call.stream());

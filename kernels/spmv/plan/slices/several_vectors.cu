@@ -9,6 +9,7 @@
 
 #include "kernels/backend/packet.hpp"
 #include "kernels/spmv/plan/slices/kernel.cuh"
+#include "tamis/plan_options.hpp"
 
 namespace tamis::detail {
 namespace {
@@ -248,7 +249,7 @@ void SeveralVectors<V>::prepare() {
 
 template <class V>
 u32 SeveralVectors<V>::next_pass(Vectors<const V> x) {
-  constexpr u32 lanes = 8;
+  constexpr u32 lanes = PlanOptions::max_vectors;
   const u32 left = x.count;
   x.count = std::min(left - left % packet_values<V>, most);
   return left > lanes && has_whole_packets(x) ? x.count : std::min(left, lanes);

@@ -18,7 +18,6 @@ namespace fs = std::filesystem;
 using detail::has_extension;
 using detail::is_archive;
 using detail::matrix_stem;
-using detail::uncompressed_name;
 
 /// `walked` keeps a link to a folder above from leading round in circles.
 void walk(const fs::path& folder, std::set<fs::path>& walked, std::vector<fs::path>& files) {

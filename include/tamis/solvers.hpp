@@ -92,9 +92,11 @@ class Solver {
   /// Allocates and synchronises. Throws OutOfMemoryError, or ArgumentError for a matrix that isn't
   /// square, a setting out of range, or a diagonal entry that the preconditioner can't divide by,
   /// whose row it names.
-  Solver(const SpmvPlan<T, Where>& plan, Method method, AnyPreconditioner preconditioner = {});
-  Solver(SpmvPlan<T, Where>&& plan, Method method, AnyPreconditioner preconditioner = {}) = delete;
-  Solver(Operator<T, Where> matrix, Method method, AnyPreconditioner preconditioner = {});
+  Solver(const SpmvPlan<T, Where>& plan, Method method,
+         const AnyPreconditioner& preconditioner = {});
+  Solver(SpmvPlan<T, Where>&& plan, Method method,
+         const AnyPreconditioner& preconditioner = {}) = delete;
+  Solver(Operator<T, Where> matrix, Method method, const AnyPreconditioner& preconditioner = {});
 
   Solver(Solver&&) noexcept;
   Solver& operator=(Solver&&) noexcept;
@@ -128,22 +130,22 @@ using SolverFor = decltype(Solver(std::declval<const Matrix&>(), Method{}));
 template <class Matrix, class S = SolverFor<Matrix>>
 SolveResult cg(const Matrix& a, typename S::In b, typename S::Out x,
                const SolveOptions& options = {},
-               typename S::AnyPreconditioner preconditioner = {}) {
-  return S(a, Cg{}, std::move(preconditioner)).solve(b, x, options);
+               const typename S::AnyPreconditioner& preconditioner = {}) {
+  return S(a, Cg{}, preconditioner).solve(b, x, options);
 }
 
 template <class Matrix, class S = SolverFor<Matrix>>
 SolveResult bicgstab(const Matrix& a, typename S::In b, typename S::Out x,
                      const SolveOptions& options = {},
-                     typename S::AnyPreconditioner preconditioner = {}) {
-  return S(a, Bicgstab{}, std::move(preconditioner)).solve(b, x, options);
+                     const typename S::AnyPreconditioner& preconditioner = {}) {
+  return S(a, Bicgstab{}, preconditioner).solve(b, x, options);
 }
 
 template <class Matrix, class S = SolverFor<Matrix>>
 SolveResult gmres(const Matrix& a, typename S::In b, typename S::Out x,
                   const SolveOptions& options = {},
-                  typename S::AnyPreconditioner preconditioner = {}, Gmres method = {}) {
-  return S(a, method, std::move(preconditioner)).solve(b, x, options);
+                  const typename S::AnyPreconditioner& preconditioner = {}, Gmres method = {}) {
+  return S(a, method, preconditioner).solve(b, x, options);
 }
 
 }  // namespace tamis

@@ -17,9 +17,8 @@ struct VisitRun {
     U i = index * run;
     const U end = segments.entries - i < run ? segments.entries : i + run;
     for (U segment = segments.row_of(i); i < end; ++i) {
-      if (i == segments.offsets[segment + 1] && i == segments.offsets[++segment + 1]) {
-        segment = segments.row_of(i);
-      }
+      if (i == segments.offsets[segment + 1]) ++segment;
+      if (i == segments.offsets[segment + 1]) segment = segments.row_of(i);
       visit(i, segment);
     }
   }

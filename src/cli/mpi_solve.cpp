@@ -100,35 +100,35 @@ template <Scalar T, class Where>
 void solve_on(const Communicator& world, Where where, const Csr<T, std::int64_t>& own,
               GivenVectors given, const SolveArguments& arguments, SolveReport& report) {
   const SolveChoices& choices = arguments.settings.choices;
-  std::optional<mpi::DistributedMatrix<T, Where>> matrix;
-  std::optional<dynamic::Strategy> strategy;
+  const dynamic::Stopwatch setup;
+  const mpi::DistributedMatrix matrix(world, own, where);
+  const mpi::Share rows = matrix.rows();
+  detail::MatrixTraits traits{};
+  all_or_none(world, [&] { traits = detail::traits_of(own.view(), rows.first, Cpu{}); });
+  const std::vector<std::int64_t> entries = world.gather(own.nnz());
+  dynamic::Strategy strategy({combined(world, traits), ComplexScalar<T>, rows.total,
+                              std::reduce(entries.begin(), entries.end())},
+                             choices);
   Operator<T, Where> blocks;
-  const double setup_seconds = dynamic::seconds_of([&] {
-    const mpi::Share rows = matrix.emplace(world, own, where).rows();
-    detail::MatrixTraits traits{};
-    all_or_none(world, [&] { traits = detail::traits_of(own.view(), rows.first, Cpu{}); });
-    const std::vector<std::int64_t> entries = world.gather(own.nnz());
-    strategy.emplace(dynamic::SystemFacts{combined(world, traits), ComplexScalar<T>, rows.total,
-                                          std::reduce(entries.begin(), entries.end())},
-                     choices);
-    if (choices.preconditioner == "block-jacobi") {
-      blocks = mpi::block_jacobi(world, own,
-                                 choices.block_rows.value_or(dynamic::default_block_rows), where);
-    }
-  });
-  Problem<T> problem(std::move(given), own, matrix->rows().first,
+  if (choices.preconditioner == "block-jacobi") {
+    blocks = mpi::block_jacobi(world, own, choices.block_rows.value_or(dynamic::default_block_rows),
+                               where);
+  }
+  const double setup_seconds = setup.seconds();
+
+  Problem<T> problem(std::move(given), own, rows.first,
                      [&](bool holds) { return std::ranges::min(world.gather(holds)) != 0; });
   report.rhs = problem.source_of_b;
 
   std::optional<mpi::DistributedSolver<T, Where>> solver;
   const auto prepare = [&](Method method, const std::string& preconditioner) {
-    solver.emplace(*matrix, method, dynamic::preconditioner_named(preconditioner, blocks));
+    solver.emplace(matrix, method, dynamic::preconditioner_named(preconditioner, blocks));
   };
   const auto solve_column = [&](std::int64_t v, const SolveOptions& options) {
     AutomaticResult result;
     detail::with_vectors_on(
         where, std::as_const(problem.b).column(v), problem.x.column(v), [&](auto b, auto x) {
-          result = strategy->run(
+          result = strategy.run(
               {prepare,
                [&](const SolveOptions& own_options) { return solver->solve(b, x, own_options); }},
               options);
@@ -138,9 +138,8 @@ void solve_on(const Communicator& world, Where where, const Csr<T, std::int64_t>
   report.columns =
       solve_columns(problem.b.vectors, arguments.settings.options, world.rank() == 0, solve_column);
   report.columns.front().setup_seconds += setup_seconds;
-  if (!arguments.output.empty())
-    write_solution(world, problem.x, matrix->rows().total, arguments.output);
-  report.figures = figures_of(world, matrix->traffic(), report.summary().iterations);
+  if (!arguments.output.empty()) write_solution(world, problem.x, rows.total, arguments.output);
+  report.figures = figures_of(world, matrix.traffic(), report.summary().iterations);
 }
 
 }  // namespace

@@ -62,7 +62,7 @@ GivenVectors read_given_vectors(const OptionalFile& rhs, const OptionalFile& fir
   if (!first_guess) return given;
   given.first_guess =
       fitted(detail::read_any_vectors<double>(*first_guess, rows), first_guess->name(), rows);
-  const std::int64_t guesses = given.first_guess.value().vectors;
+  const std::int64_t guesses = given.first_guess ? given.first_guess->vectors : 1;
   if (const std::int64_t columns = given.b ? given.b->vectors : 1;
       guesses != 1 && guesses != columns) {
     throw ArgumentError(

@@ -25,17 +25,16 @@ AutomaticSolver<T, Where>::AutomaticSolver(CsrView<T, I, Where> matrix, Where wh
                                            const SolveChoices& choices) {
   dynamic::check(choices);
   detail::require_square(matrix.rows, matrix.cols);
-  const double seconds = dynamic::seconds_of([&] {
-    SpmvPlan plan(matrix, where);  // It checks the matrix.
-    const dynamic::SystemFacts facts{detail::traits_of(matrix, 0, where), ComplexScalar<T>,
-                                     matrix.rows, matrix.nnz()};
-    state_.reset(new State{std::move(plan), {facts, choices}});
-    if (choices.preconditioner == "block-jacobi") {
-      state_->blocks =
-          block_jacobi(matrix, choices.block_rows.value_or(dynamic::default_block_rows), where);
-    }
-  });
-  state_->unreported_setup_seconds = seconds;
+  const dynamic::Stopwatch setup;
+  SpmvPlan plan(matrix, where);  // It checks the matrix.
+  const dynamic::SystemFacts facts{detail::traits_of(matrix, 0, where), ComplexScalar<T>,
+                                   matrix.rows, matrix.nnz()};
+  state_.reset(new State{std::move(plan), {facts, choices}});
+  if (choices.preconditioner == "block-jacobi") {
+    state_->blocks =
+        block_jacobi(matrix, choices.block_rows.value_or(dynamic::default_block_rows), where);
+  }
+  state_->unreported_setup_seconds = setup.seconds();
 }
 
 template <Scalar T, class Where>

@@ -31,7 +31,7 @@ struct Setting : SettingInfo {
   void (*set)(Settings&, Text);
 };
 
-const auto settings = std::to_array<Setting>({
+constexpr auto settings = std::to_array<Setting>({
     {{"method", "NAME", "cg, bicgstab or gmres (default: those that suit the matrix, in turn)"},
      [](Settings& to, Text name) { check({.method = to.choices.method = name}); }},
     {{"preconditioner", "NAME",

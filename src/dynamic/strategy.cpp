@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <utility>
 
@@ -35,12 +34,6 @@ bool is_final(const SolveResult& result) {
 
 }  // namespace
 
-double seconds_of(const std::function<void()>& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
 void check(const SolveChoices& choices) {
   require_among("method", choices.method, {"cg", "bicgstab", "gmres"});
   require_among("preconditioner", choices.preconditioner,
@@ -51,7 +44,7 @@ void check(const SolveChoices& choices) {
   if (choices.block_rows && choices.preconditioner != "block-jacobi") {
     throw ArgumentError("a block size applies only to the preconditioner block-jacobi");
   }
-  if (choices.restart.value_or(1) < 1) {
+  if (choices.restart && *choices.restart < 1) {
     throw ArgumentError(fmt::format("GMRES can't restart every {} iterations", *choices.restart));
   }
 }
@@ -128,13 +121,14 @@ AutomaticResult Strategy::run(const System& system, const SolveOptions& options)
   for (std::size_t i = 0; i < attempts_.size(); ++i) {
     const Attempt attempt = attempts_[i];
     if (std::exchange(prepared_, -1) != i) {
-      total.setup_seconds +=
-          seconds_of([&] { system.prepare(method_named(attempt.method), attempt.preconditioner); });
+      const Stopwatch setup;
+      system.prepare(method_named(attempt.method), attempt.preconditioner);
+      total.setup_seconds += setup.seconds();
     }
     prepared_ = i;
-    SolveResult result;
-    total.seconds +=
-        seconds_of([&] { result = watch(system, options, iterations, i + 1 == attempts_.size()); });
+    const Stopwatch solving;
+    const SolveResult result = watch(system, options, iterations, i + 1 == attempts_.size());
+    total.seconds += solving.seconds();
     iterations += result.iterations;
     // An attempt's history opens with the residual that it was handed.
     history.insert(history.end(), result.history.begin() + (history.empty() ? 0 : 1),

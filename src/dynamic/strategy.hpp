@@ -1,6 +1,7 @@
 // Which methods and preconditioners an automatic solve tries, and when it moves on.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <optional>
@@ -14,7 +15,14 @@ namespace tamis::dynamic {
 
 inline constexpr int default_block_rows = 4;
 
-double seconds_of(const std::function<void()>& work);
+class Stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
 
 /// Throws ArgumentError for an unknown name, or a setting of something that was not chosen.
 void check(const SolveChoices& choices);

@@ -83,7 +83,7 @@ InputFile detail::open_on_all_ranks(const Communicator& comm, const std::filesys
   if (comm.gather(path == "/dev/stdin" || std::filesystem::is_other(path, ignored)).front() == 0) {
     std::optional<InputFile> file;
     all_or_none(comm, [&] { file.emplace(path); });
-    return file.value();
+    return *file;  // NOLINT(bugprone-unchecked-optional-access): it has thrown otherwise
   }
   std::vector<std::uint8_t> bytes;
   all_or_none(comm, [&] {

@@ -56,7 +56,7 @@ struct Solver<T, Where>::State {
   V* best = space.new_vector();  ///< the best x so far, while that isn't the caller's
   bool x_is_best = true;
   bool rows_are_sized = false;
-  typename ResidualMeter<T, Where>::Reading reading{};  ///< of the residual that is in r
+  ResidualMeter<T, Where>::Reading reading{};  ///< of the residual that is in r
 
   State(const SpmvPlan<T, Where>* from, Operator<T, Where> matrix, const Method& settings,
         const Preconditioner<T, Where>& preconditioner)
@@ -166,11 +166,12 @@ struct Solver<T, Where>::State {
 
 template <Scalar T, class Where>
 Solver<T, Where>::Solver(const SpmvPlan<T, Where>& plan, Method method,
-                         AnyPreconditioner preconditioner)
+                         const AnyPreconditioner& preconditioner)
     : state_(new State(&plan, {}, method, preconditioner)) {}
 
 template <Scalar T, class Where>
-Solver<T, Where>::Solver(Operator<T, Where> matrix, Method method, AnyPreconditioner preconditioner)
+Solver<T, Where>::Solver(Operator<T, Where> matrix, Method method,
+                         const AnyPreconditioner& preconditioner)
     : state_(new State(nullptr, std::move(matrix), method, preconditioner)) {}
 
 template <Scalar T, class Where>

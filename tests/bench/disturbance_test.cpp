@@ -13,7 +13,7 @@ using Samples = std::vector<double>;
 using testing::HasSubstr;
 
 Samples steady(double us) { return {us, us, us, us, us}; }
-const Samples disturbed = {9, 10, 11, 285, 400};
+Samples disturbed() { return {9, 10, 11, 285, 400}; }
 
 /// A machine on which a kernel of 1 MB is always right, and takes the times that it is told to.
 class Script final : public Stage, public Timer {
@@ -71,26 +71,26 @@ TEST(Disturbance, CostsAnIdleMachineNothing) {
 }
 
 TEST(Disturbance, IsWaitedOut) {
-  const Result result = measure_on(script_of({disturbed, disturbed, steady(10)}));
+  const Result result = measure_on(script_of({disturbed(), disturbed(), steady(10)}));
   EXPECT_EQ(result.measurements.at(0).median_us, 10);
   EXPECT_THAT(format_result(result), HasSubstr("Verdict: k wins, at 10.0 us"));
 }
 
 TEST(Disturbance, IsNotTakenForOverWhenItSlowsAWholeRound) {
-  Script script = script_of({disturbed, steady(300), steady(10)});
+  Script script = script_of({disturbed(), steady(300), steady(10)});
   EXPECT_EQ(time_warm(script, {}, 10).median_us, 10);
-  script = script_of({disturbed, steady(300)});
+  script = script_of({disturbed(), steady(300)});
   EXPECT_GT(time_warm(script, {}, 10).spread, max_spread);
 }
 
 TEST(Disturbance, ThatLastsLeavesNoVerdict) {
-  const Result result = measure_on(script_of({disturbed}));
+  const Result result = measure_on(script_of({disturbed()}));
   EXPECT_TRUE(result.passed());
   EXPECT_THAT(format_result(result), HasSubstr("Verdict: can't tell"));
 }
 
 TEST(Disturbance, IsWaitedOutForOnlySoLong) {
-  Script quick = script_of({disturbed});
+  Script quick = script_of({disturbed()});
   time_warm(quick, {}, 10);
   EXPECT_THAT(quick.rounds_taken, testing::AllOf(testing::Gt(2), testing::Le(20)));
   Script slow = script_of({{1e6, 2e6, 9e6}});

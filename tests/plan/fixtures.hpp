@@ -199,7 +199,7 @@ inline Matrix symmetric_mesh(MeshShape shape = {}) {
   std::vector<int> node_at(std::size_t{1} * side * side);
   std::iota(node_at.begin(), node_at.end(), 0);
   std::vector<int> cell_of = node_at;
-  if (shuffled) std::ranges::shuffle(node_at, Random(1));
+  if (shuffled) std::ranges::shuffle(node_at, Random(side));
   for (int cell = 0; cell < side * side; ++cell) cell_of[node_at[cell]] = cell;
 
   const int rows = side * side * node_rows;

@@ -46,7 +46,7 @@ Csr<T> hermitian(const Matrix& symmetric) {
 Matrix with_rows_replaced(const Matrix& matrix,
                           const std::function<std::optional<Columns>(int)>& replacement) {
   Matrix result{matrix.rows, matrix.cols};
-  Random random(5);
+  Random random(matrix.rows);
   for (int row = 0; row < matrix.rows; ++row) {
     const auto columns = replacement(row);
     for (const int column : columns.value_or(Columns{})) {

@@ -15,7 +15,7 @@ void launch(void (*kernel)(Parameters...), Launch shape, Stream stream, Argument
   if (shape.blocks == 0) return;
   if (Graph::wants_nodes()) {
     return [&](Parameters... converted) {
-      void* addresses[] = {&converted...};
+      void* addresses[] = {static_cast<void*>(&converted)...};
       Graph::add_node(reinterpret_cast<const void*>(kernel), shape, addresses);
     }(arguments...);
   }

@@ -56,8 +56,8 @@ struct MirrorFinder {
       if (entry == none) continue;
       visit(entry, image.band == none
                        ? nullptr
-                       : sources + bands[image.band].first_value + image.diagonal * Band::rows +
-                             (row + shift) % Band::rows);
+                       : sources + (bands[image.band].first_value + image.diagonal * Band::rows +
+                                    (row + shift) % Band::rows));
     }
   }
 

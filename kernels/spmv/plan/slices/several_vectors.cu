@@ -150,7 +150,7 @@ constexpr int vector_blocks = Bytes <= 64                ? 16
 
 template <int Width, int Count, class V>
 __global__ void __launch_bounds__(vector_block_warps* warp_size,
-                                  vector_blocks<Width * Count * sizeof(V), V>)
+                                  vector_blocks<sizeof(V) * Width * Count, V>)
     several_vectors_kernel(SliceReader<1, StoredValues<V>> reader, u32 count, V alpha,
                            Vectors<const V> x, V beta, Vectors<V> y, SplitRows<V> split) {
   using Spread = SpreadSums<Width, Count, V>;

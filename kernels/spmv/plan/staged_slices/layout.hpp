@@ -11,6 +11,7 @@ namespace tamis::detail {
 struct StagedSliceLayout : SliceLayout {
   DeviceBuffer<u32> block_slices;  ///< where each block's slices begin, and the last one's end
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the variant knows the type
   std::size_t bytes() const { return SliceLayout::bytes() + block_slices.size_bytes(); }
 };
 

@@ -229,7 +229,8 @@ bool try_tiles(Arranger& rows) {
   }
   std::optional<BlockPattern> blocks;
   for (const u32 node_rows : {3, 2}) {
-    if (!(blocks = find_blocks(pattern, node_rows, gpu))) continue;
+    blocks = find_blocks(pattern, node_rows, gpu);
+    if (!blocks) continue;
     graph.pattern = blocks->pattern;
     graph.node_rows = node_rows;
     break;

@@ -225,8 +225,9 @@ TEST_F(PlanOption, SeveralVectorsWithEveryIndexFormAndValueType) {
 
 TEST_F(PlanOption, ManyVectorsWithAnyAlignment) {
   const auto check = [&]<Scalar T>(const Csr<T>& matrix) {
-    const SpmvPlan plan(matrix, Gpu{}, {.vectors = 40});
-    for (const auto& [vectors, gap] : {std::pair{4, 0}, {12, 0}, {32, 4}, {39, 1}, {39, 0}}) {
+    const SpmvPlan plan(matrix, Gpu{}, {.vectors = 70});
+    for (const auto& [vectors, gap] :
+         {std::pair{4, 0}, {12, 0}, {32, 4}, {39, 1}, {39, 0}, {70, 2}, {64, 1}}) {
       SCOPED_TRACE(testing::Message() << vectors << " " << gap);
       for (const Order order : {Order::row_major, Order::column_major}) {
         check_vectors(matrix, plan, T{2}, Block<T>(matrix.cols, vectors, order, gap, 10), T(gap),
@@ -237,6 +238,8 @@ TEST_F(PlanOption, ManyVectorsWithAnyAlignment) {
   check(ragged());
   check(converted<float>(ragged()));
   check(converted<std::complex<float>>(ragged()));
+  check(converted<Complex>(ragged()));
+  check(matrix_of(70, 9, [](int row, Random&) { return row < 40 ? Columns{} : Columns{1, 8}; }));
 }
 
 TEST_F(PlanOption, EveryLayoutTakesRowMajorVectors) {

@@ -25,10 +25,11 @@ TAMIS_HOST_DEVICE inline u32 sampled_entry(Pattern pattern, u32 sample) {
                           sample_entries);
 }
 
-/// All that a plan may know of the device.
+/// All that a plan may know of the device, and may use of it.
 struct Machine {
   u32 multiprocessors = 0;
   std::size_t shared_bytes = 0;
+  u32 most_lane_entries = 32;  ///< fewer where a slice must fit a warp's part of shared memory
 };
 
 /// What a layout may know of the values, whatever their type.

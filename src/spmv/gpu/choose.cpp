@@ -75,6 +75,8 @@ void arrange(Arranger& rows, Stretch stretch, const PlanOptions& options) {
   if (takes_only_slices(options)) return add_slices(rows);
   const bool scattered = stretch.scattered && rows.pattern.entries > 0;
   if (scattered && (try_staged_slices(rows) || try_panels(rows))) return;
+  // Rows so long that the strips' sums cost little gain from staging at less scatter.
+  if (stretch.mean_scatter >= 0.25 && try_staged_slices(rows, 4)) return;
   if (!try_bands(rows)) add_slices(rows);
 }
 

@@ -17,9 +17,11 @@ namespace {
 Machine machine_for(const PlanOptions& options) {
   const DeviceInfo& device = device_info();
   const std::size_t offered = device.shared_bytes_per_block;
-  return {
+  Machine machine{
       static_cast<u32>(device.multiprocessors),
       options.shared_bytes_limit == 0 ? offered : std::min(offered, options.shared_bytes_limit)};
+  if (options.vectors >= 2 * warp_size) machine.most_lane_entries = short_lane_entries;
+  return machine;
 }
 
 /// Adds a run of rows to the matrix, unless `lay_out` gives it no layout.

@@ -104,7 +104,10 @@ struct SpmvPlan<T, Gpu>::State {
           pass.count = SeveralVectors<V>::next_pass({nullptr, 0, pass.count, 0, 1});
           pass = SeveralVectors<V>::interleave(pass, values(workspace_.copy_of_x), stream());
         } else {
-          pass.count = x.vector_stride == 1 ? SeveralVectors<V>::next_pass(pass) : 1;
+          pass.count = x.vector_stride == 1
+                           ? SeveralVectors<V>::next_pass(
+                                 pass, in_every_region(SeveralVectors<V>::has_short_slices))
+                           : 1;
         }
         multiply_pass(alpha, pass, beta, y.part(first, pass.count));
         first += pass.count;
@@ -117,13 +120,15 @@ struct SpmvPlan<T, Gpu>::State {
     }
 
    private:
+    bool in_every_region(bool (*holds)(const Region<V>&)) const {
+      bool all = true;
+      plan_.matrix.for_each_region([&](const Region<V>& region) { all = all && holds(region); });
+      return all;
+    }
+
     /// A plan with any other layout than slices takes the vectors one by one, where they lie.
     void multiply_pass(V alpha, Vectors<const V> x, V beta, Vectors<V> y) const {
-      bool together = x.count > 1;
-      plan_.matrix.for_each_region([&](const Region<V>& region) {
-        together = together && SeveralVectors<V>::takes(region);
-      });
-      if (together) {
+      if (x.count > 1 && in_every_region(SeveralVectors<V>::takes)) {
         return plan_.matrix.for_each_region([&](const Region<V>& region) {
           SeveralVectors<V>::multiply(region, alpha, x, beta, y, scratch(), stream());
         });
@@ -187,7 +192,8 @@ SpmvWorkspace SpmvPlan<T, Gpu>::make_workspace(Stream stream) const {
   const Gpu gpu{stream, plan.gpu.allocator};
   auto scratch = std::make_unique<WorkspaceState>(plan.readers, stream);
   scratch->strip_sums = {strip_sums * sizeof(T), gpu};
-  scratch->piece_sums = {pieces * most_vectors * sizeof(T), gpu};
+  scratch->piece_sums = {
+      pieces * SeveralVectors<DeviceScalar<T>>::most_for_short_slices * sizeof(T), gpu};
   scratch->arrivals = zeroed<u32>(pieces, gpu);
   scratch->dot_parts = zeroed<std::byte>(dot_parts * sizeof(T), gpu);
   if (vectors > 1 || !plan.matrix.column_factors.factors.empty())

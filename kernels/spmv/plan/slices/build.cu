@@ -168,6 +168,7 @@ SliceLayout build_slices(Pattern pattern, u32 strips, TakenRows taken, Machine m
   // Short batches fit more warps, which only pays where slices are many and have few steps.
   layout.is_one_wave = count <= 64 * machine.multiprocessors;
   layout.long_batches = layout.is_one_wave || sources.size() >= std::size_t{10} * warp_size * count;
+  layout.lane_entries = cuts.lane_entries;
   layout.pieces = std::move(cuts.pieces);
   layout.strip_slices = std::move(cuts.strip_cuts);
   return layout;

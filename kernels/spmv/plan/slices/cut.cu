@@ -60,7 +60,7 @@ struct Cutter {
 // A small matrix is all latency, so it is spread as thinly as the device allows.
 u32 entries_per_lane(u32 entries, Machine machine) {
   const u32 lanes_to_fill = machine.multiprocessors * 4096;
-  return std::clamp<u32>(entries / lanes_to_fill, 8, 32);
+  return std::clamp<u32>(entries / lanes_to_fill, short_lane_entries, machine.most_lane_entries);
 }
 
 // A split row's pieces run beside the slices that read the same part of x, which is then in cache.
@@ -99,6 +99,7 @@ Cuts cut_into_slices(Pattern pattern, u32 strips, TakenRows taken, Machine machi
   });
 
   Cuts result;
+  result.lane_entries = lane_entries;
   result.cuts = DeviceBuffer<Cut>(counts_to_offsets(cut_offsets, gpu), gpu);
   result.pieces = DeviceBuffer<Piece>(counts_to_offsets(piece_offsets, gpu), gpu);
   result.strip_cuts = tabulate<u32>(strips + 1, gpu, [=] __device__(u32 strip) {

@@ -14,6 +14,7 @@ struct Cut {
 };
 
 struct Cuts {
+  u32 lane_entries;
   DeviceBuffer<Cut> cuts;  ///< in the order they should run
   DeviceBuffer<Piece> pieces;
   DeviceBuffer<u32> strip_cuts;  ///< where each strip's cuts begin, and the last one's end

@@ -44,6 +44,9 @@ struct alignas(16) Slice {
   TAMIS_HOST_DEVICE bool shares_columns() const { return (shape & 1U << 25) != 0; }
 };
 
+/// The most entries that a lane takes in a small matrix, or in a plan for very many vectors.
+inline constexpr u32 short_lane_entries = 8;
+
 /// A slice's byte for each lane.
 struct Lane {
   static constexpr u32 max_length = 63;
@@ -64,6 +67,7 @@ struct SliceLayout {
   DeviceBuffer<u32> strip_slices;  ///< where each strip's slices begin, and the last one's end
   u32 slices_with_pages = 0;
   u32 slices_sharing_columns = 0;
+  u32 lane_entries = 0;       ///< the most that a lane may have
   bool is_one_wave = false;   ///< all its warps are resident at once
   bool long_batches = false;  ///< more loads in flight for each warp, and so fewer warps
 

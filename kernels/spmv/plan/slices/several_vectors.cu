@@ -8,33 +8,13 @@
 #include "kernels/spmv/plan/slices/several_vectors.hpp"
 
 #include "kernels/backend/packet.hpp"
+#include "kernels/spmv/plan/slices/bundle.cuh"
 #include "kernels/spmv/plan/slices/kernel.cuh"
+#include "kernels/spmv/plan/slices/whole_rows.cuh"
 #include "tamis/plan_options.hpp"
 
 namespace tamis::detail {
 namespace {
-
-/// The elements that a lane has of `Count` vectors.
-template <class V, int Count>
-struct alignas(Count > 1 ? packet_bytes : alignof(V)) Bundle {
-  V of[Count];
-
-  __device__ void operator+=(const Bundle& other) {
-#pragma unroll
-    for (int k = 0; k < Count; ++k) of[k] += other.of[k];
-  }
-  __device__ friend Bundle from_lane_above(Bundle bundle, int distance) {
-#pragma unroll
-    for (V& value : bundle.of) value = detail::from_lane_above(value, distance);
-    return bundle;
-  }
-  __device__ friend Bundle load_coherent(const Bundle* address) {
-    Bundle bundle;
-#pragma unroll
-    for (int k = 0; k < Count; ++k) bundle.of[k] = detail::load_coherent(address->of + k);
-    return bundle;
-  }
-};
 
 // What a lane keeps: for its vectors, the sums of `Width` of the slice's lanes.
 template <int Width, int Count, class V>
@@ -121,23 +101,6 @@ __device__ void prefetch_entries(const SliceReader<1, StoredValues<V>>& reader, 
   for (u32 i = 0; i < warp_size; i += 128 / sizeof(V)) prefetch_to_l2(values + i);
   prefetch_to_l2(reader.indices +
                  (slice.first_word + step * (slice.pages() > 0 ? warp_size / 2 : warp_size)));
-}
-
-template <class V, int Count>
-__device__ void store_bundle(const Bundle<V, Count>& sum, V alpha, V beta, Vectors<V> y, u32 row,
-                             u32 vector) {
-  V* first = y.vector(vector) + row * y.element_stride;
-  if (Count > 1 && y.vector_stride == 1 && misalignment(first) == 0) {
-    auto* whole = reinterpret_cast<Bundle<V, Count>*>(first);
-    Bundle<V, Count> result = beta == V{} ? sum : *whole;
-#pragma unroll
-    for (int k = 0; k < Count; ++k) Output<V>{alpha, beta, result.of}.store(k, sum.of[k]);
-    *whole = result;
-    return;
-  }
-#pragma unroll
-  for (int k = 0; k < Count; ++k)
-    Output<V>{alpha, beta, first}.store(k * y.vector_stride, sum.of[k]);
 }
 
 constexpr u32 vector_block_warps = 2;
@@ -243,12 +206,16 @@ void SeveralVectors<V>::prepare() {
     prepare_kernel(kernel_for<1, V>(lanes));
     prepare_kernel(kernel_for<packet_values<V>, V>(lanes * packet_values<V>));
   }
+  prepare_kernel(whole_rows_kernel<V>);
   prepare_kernel(interleave_kernel<V>);
   prepare_kernel(scale_vectors_kernel<V>);
 }
 
 template <class V>
-u32 SeveralVectors<V>::next_pass(Vectors<const V> x) {
+u32 SeveralVectors<V>::next_pass(Vectors<const V> x, bool has_short_slices) {
+  const bool fills_warp = x.count >= most_for_short_slices && x.element_stride % 2 == 0 &&
+                          misalignment(x.data, std::min<u32>(2 * sizeof(V), packet_bytes)) == 0;
+  if (has_short_slices && fills_warp) return most_for_short_slices;
   constexpr u32 lanes = PlanOptions::max_vectors;
   const u32 left = x.count;
   x.count = std::min(left - left % packet_values<V>, most);
@@ -272,12 +239,14 @@ void SeveralVectors<V>::multiply(const Region<V>& region, V alpha, Vectors<const
   const auto& layout = std::get<SliceLayout>(region.layout);
   const StoredValues<V> values{reinterpret_cast<const V*>(region.values.codes.data())};
   y.data += region.first_row * y.element_stride;
-  Launch shape{ceil_div(layout.count(), vector_block_warps), vector_block_warps * warp_size};
-  shape.early = region.starts_early;
-  launch(
-      has_whole_packets(x) ? kernel_for<packet_values<V>, V>(x.count) : kernel_for<1, V>(x.count),
-      shape, stream, read_slices<1>(layout, values), layout.count(), alpha, x, beta, y,
-      SplitRows<V>{layout.pieces.data(), scratch.piece_sums, scratch.arrivals});
+  const auto use = [&](auto kernel, Launch shape) {
+    shape.early = region.starts_early;
+    launch(kernel, shape, stream, read_slices<1>(layout, values), layout.count(), alpha, x, beta, y,
+           SplitRows<V>{layout.pieces.data(), scratch.piece_sums, scratch.arrivals});
+  };
+  if (x.count > most) return use(whole_rows_kernel<V>, a_warp_each(layout.count()));
+  use(has_whole_packets(x) ? kernel_for<packet_values<V>, V>(x.count) : kernel_for<1, V>(x.count),
+      {ceil_div(layout.count(), vector_block_warps), vector_block_warps * warp_size});
 }
 
 #define TAMIS_INSTANTIATE(V) template struct SeveralVectors<V>;

@@ -1,6 +1,8 @@
 // Products with several vectors in one pass over the matrix.
 #pragma once
 
+#include <algorithm>
+
 #include "kernels/spmv/plan/region.hpp"
 
 namespace tamis::detail {
@@ -25,13 +27,20 @@ struct SeveralVectors {
   /// In one pass: as many as fill a cache line.
   static constexpr u32 most = 128 / sizeof(V);
 
+  /// In one pass over short slices, where a whole warp takes each entry.
+  static constexpr u32 most_for_short_slices =
+      std::min<u32>(2, packet_bytes / sizeof(V)) * warp_size;
+
+  static bool has_short_slices(const Region<V>& region) {
+    return takes(region) && std::get<SliceLayout>(region.layout).lane_entries <= short_lane_entries;
+  }
   static bool takes(const Region<V>& region) {
     return std::holds_alternative<SliceLayout>(region.layout) &&
            region.values.coding == ValueCoding::plain && region.diagonal == nullptr;
   }
 
   /// How many of these row-major vectors the next pass should take.
-  static u32 next_pass(Vectors<const V> x);
+  static u32 next_pass(Vectors<const V> x, bool has_short_slices = false);
 
   /// Loads the kernels, so that no product has to.
   static void prepare();
@@ -42,7 +51,8 @@ struct SeveralVectors {
   /// Enqueues y = beta y.
   static void scale(V beta, Vectors<V> y, Stream stream);
 
-  /// Enqueues the region's rows of one pass. x is row-major, and `scratch` has `most` sums a piece.
+  /// Enqueues the region's rows of one pass. x is row-major, and `scratch` has a sum for each piece
+  /// and vector.
   static void multiply(const Region<V>& region, V alpha, Vectors<const V> x, V beta, Vectors<V> y,
                        Scratch<V> scratch, Stream stream);
 };

@@ -21,14 +21,14 @@ StagedSliceLayout share_among_blocks(SliceLayout layout, u32 blocks, Gpu gpu) {
 
 }  // namespace
 
-bool try_staged_slices(Arranger& rows) {
+bool try_staged_slices(Arranger& rows, u32 margin) {
   // What shared memory takes, L1 loses, and L1 holds the loads in flight.
   const std::size_t strip_bytes = std::min<std::size_t>(rows.machine.shared_bytes, 96 << 10);
   const Pattern pattern = rows.pattern;
   const Strips strips =
       even_strips(pattern.cols, ceil_div(pattern.cols, strip_bytes / rows.value_bytes()));
   const bool x_is_reused = pattern.entries / 2 >= pattern.cols;
-  if (!x_is_reused || strips.count > rows.affordable_strips()) return false;
+  if (!x_is_reused || u64{margin} * strips.count > rows.affordable_strips()) return false;
 
   DeviceBuffer<u32> sources;
   const ReorderedPattern stacked = stack_strips(pattern, strips, ColumnOrigin::strip, rows.gpu);

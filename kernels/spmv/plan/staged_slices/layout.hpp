@@ -15,8 +15,9 @@ struct StagedSliceLayout : SliceLayout {
   std::size_t bytes() const { return SliceLayout::bytes() + block_slices.size_bytes(); }
 };
 
-/// Takes all the rows, or returns false.
-bool try_staged_slices(Arranger& rows);
+/// Takes all the rows if they can afford `margin` times the strips that they need, or returns
+/// false.
+bool try_staged_slices(Arranger& rows, u32 margin = 1);
 
 Description describe(const StagedSliceLayout& layout);
 

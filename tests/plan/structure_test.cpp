@@ -81,8 +81,8 @@ TEST_F(PlanStructure, TilesTakeEveryValueType) {
 }
 
 TEST_F(PlanStructure, TilesTakeLongRows) {
-  for (const int reach : {3, 4})
-    EXPECT_EQ(first_region(symmetric_mesh({.reach = reach})).layout, "tiles");
+  for (const int rows : {5, 7})
+    EXPECT_EQ(first_region(symmetric_mesh({.node_rows = rows})).layout, "tiles");
 }
 
 TEST_F(PlanStructure, FullBlocksHaveOneIndexEach) {
@@ -123,8 +123,8 @@ TEST_F(PlanStructure, ADenseRowGoesToSlices) {
 }
 
 TEST_F(PlanStructure, TilesShrinkToTheSharedMemory) {
-  EXPECT_THAT(first_region(symmetric_mesh(), {.shared_bytes_limit = 16 << 10}).indices,
-              HasSubstr("of 128"));
+  EXPECT_THAT(first_region(symmetric_mesh({.reach = 2}), {.shared_bytes_limit = 32 << 10}).indices,
+              HasSubstr("of 256"));
   EXPECT_THAT(first_region(symmetric_mesh(), {.shared_bytes_limit = 1024}).layout,
               Not(HasSubstr("tiles")));
 }

@@ -25,7 +25,8 @@ struct FlaggedRows {
 };
 
 /// Picks one row in `mean_size` as a seed, and gives each row to the nearest seed. Clusters are in
-/// the order of their seeds, and their sizes vary by about half. The pattern is square. Allocates
+/// the order of their seeds, and their sizes vary by about half. The pattern is square. A thread
+/// walks a row, so very long ones should be left out. Allocates
 /// and synchronises.
 template <class Where>
 Clusters<Where> cluster_graph(CsrPattern<u32> pattern, u32 mean_size, FlaggedRows left_out,

@@ -3,6 +3,8 @@
 
 #include <numeric>
 
+#include "kernels/sparse/cluster.hpp"
+#include "tamis/generators.hpp"
 #include "tamis/tamis.hpp"
 #include "tests/conformance/heap_count.hpp"
 #include "tests/support/seeded.hpp"
@@ -50,6 +52,27 @@ TEST(PrimitivesOnCpu, SumsAreRightAtAnyThreadCount) {
   EXPECT_NEAR(one[2], std::accumulate(&values[3], &values[150'000], 0.0), 1e-9);
   EXPECT_NEAR(total[0], std::accumulate(values.begin(), values.end(), 0.0), 1e-9);
   EXPECT_NEAR(total[0], std::accumulate(one.begin(), one.end(), 0.0), 1e-9);
+}
+
+TEST(Clusters, OfAShuffledGridKeepNeighboursTogetherAtAnyThreadCount) {
+  const auto grid =
+      generate<double, std::int32_t>(parse_generator_spec("gen:stencil7:30:shuffled"));
+  const auto pattern = detail::pattern_of(grid.view());
+  std::vector<std::uint8_t> groups(grid.rows / 100);
+  groups[3] = 1;
+  const auto clusters_on = [&](int threads) {
+    const auto clusters = detail::cluster_graph(pattern, 300, {groups.data(), 100}, Cpu{threads});
+    EXPECT_EQ(clusters.offsets.data()[clusters.offsets.size() - 1], grid.rows - 100);
+    return std::vector(clusters.cluster_of.data(), clusters.cluster_of.data() + grid.rows);
+  };
+  const auto cluster_of = clusters_on(1);
+  EXPECT_EQ(clusters_on(3), cluster_of);
+  std::int64_t inside = 0;
+  for (std::uint32_t entry = 0; entry < pattern.entries; ++entry) {
+    inside += cluster_of[pattern.row_of(entry)] == cluster_of[grid.columns[entry]] ? 1 : 0;
+  }
+  EXPECT_GT(inside, grid.nnz() * 3 / 4);
+  EXPECT_NEAR(std::ranges::max(cluster_of), 90, 30);
 }
 
 }  // namespace

@@ -137,8 +137,9 @@ auto without_zeros(const Dense& a) {
 template <Scalar T, class Where>
 class HostVectorSolver {
  public:
-  HostVectorSolver(const auto& matrix, Method method, Preconditioner<T, Where> preconditioner)
-      : plan_(make_plan(matrix, Where{})), solver_(plan_, method, std::move(preconditioner)) {}
+  HostVectorSolver(const auto& matrix, Method method,
+                   const Preconditioner<T, Where>& preconditioner)
+      : plan_(make_plan(matrix, Where{})), solver_(plan_, method, preconditioner) {}
 
   SolveResult solve(std::span<const T> b, std::span<T> x, const SolveOptions& options) {
     if constexpr (std::is_same_v<Where, Cpu>) {

@@ -83,7 +83,7 @@ class VectorSpace {
   template <class P>
   passes::SumsOf<P> measure(const P& pass) {
     double* sums = measured_.get()->data();
-    runner_.run(pass, size(), on_, {.write = is_distributed() ? shared_sums_ : sums});
+    runner_.run(pass, size(), on_, passes::Handover{is_distributed() ? shared_sums_ : sums});
     if (is_distributed()) {
       all_reduce(shared_sums_, passes::sum_count<P>);
       copy_elements(shared_sums_, passes::sum_count<P>, sums, on_);
@@ -118,9 +118,9 @@ class VectorSpace {
   template <class P>
   void run(const P& pass, std::int64_t elements) {
     if (passes::sum_count<P> == 0 || !is_distributed()) return runner_.run(pass, elements, on_);
-    runner_.run(pass, elements, on_, {.write = shared_sums_});
+    runner_.run(pass, elements, on_, passes::Handover{shared_sums_});
     all_reduce(shared_sums_, passes::sum_count<P>);
-    runner_.run(pass, 0, on_, {.read = shared_sums_});
+    runner_.run(pass, 0, on_, passes::Handover{nullptr, shared_sums_});
   }
 
   Operator<T, Where> matrix_;

@@ -24,7 +24,7 @@ class IgnoreOtherCaptures {
   ~IgnoreOtherCaptures();
 
  private:
-  [[maybe_unused]] int restore_ = 0;
+  int restore_ = 0;
 };
 
 /// Makes a device current until the end of the scope, and then leaves the thread as it found it,
@@ -37,7 +37,7 @@ class DeviceScope {
   ~DeviceScope();
 
  private:
-  [[maybe_unused]] int restore_ = 0;
+  int restore_ = 0;
 };
 
 /// The device that was current when an object was made, in code that is written for both sides.

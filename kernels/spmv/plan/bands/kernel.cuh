@@ -165,8 +165,8 @@ __global__ void __launch_bounds__(warp_block_threads, sizeof(V) > sizeof(double)
   writer.finish_warp(index, terms);
 }
 
-template <class Values, class V>
-void with_kernel(const BandLayout& layout, const RegionCall<Values, V>& call, auto use) {
+template <class Values, class V, class Use>
+void with_kernel(const BandLayout& layout, const RegionCall<Values, V>& call, Use use) {
   const auto with = [&]<class X>(X x) {
     use(bands_kernel<Values, X>, a_warp_each(layout.count()),
         BandReader<Values>{layout.bands.data(), layout.words.data(), call.values,

@@ -47,7 +47,8 @@ struct MirrorFinder {
 
   /// Calls `visit(entry, image)` for each of the lane's entries on a diagonal. `image` points at
   /// the source of the position that mirrors it, or is null.
-  __device__ void walk(Band band, u32 diagonal, auto visit) const {
+  template <class Visit>
+  __device__ void walk(Band band, u32 diagonal, Visit visit) const {
     const Line images[] = {image_of(band, diagonal, 0), image_of(band, diagonal, 1)};
     const u32 shift = start_of(band, diagonal) & (Band::rows - 1);
     for (u32 row = lane_id(); row < Band::rows; row += warp_size) {

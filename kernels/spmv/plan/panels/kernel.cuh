@@ -165,8 +165,8 @@ __global__ void __launch_bounds__(panel_threads, 1)
   reader.write_rows(panel, slots, writer);
 }
 
-template <class Values, class V>
-void with_kernel(const PanelLayout& layout, const RegionCall<Values, V>& call, auto use) {
+template <class Values, class V, class Use>
+void with_kernel(const PanelLayout& layout, const RegionCall<Values, V>& call, Use use) {
   use(panels_kernel<Values>, Launch{layout.count(), panel_threads, layout.most_slots * sizeof(V)},
       PanelReader<Values>{layout.panels.data(), layout.row_slots.data(), layout.entries.data(),
                           layout.bases.data(), call.values},

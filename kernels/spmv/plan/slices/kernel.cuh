@@ -91,8 +91,8 @@ struct LaneWalk {
 
   /// No load has a condition, which keeps them back to back: an idle lane loads what a neighbour
   /// does, and drops the product.
-  template <int Steps>
-  __device__ Operands<Steps> load(auto x) {
+  template <int Steps, class X>
+  __device__ Operands<Steps> load(X x) {
     Operands<Steps> operands;
 #pragma unroll
     for (int i = 0; i < Steps; ++i) {
@@ -116,7 +116,8 @@ struct LaneWalk {
   }
 
   /// The last batch is cut to size, to the nearest quarter.
-  __device__ V sum(int steps, auto x) {
+  template <class X>
+  __device__ V sum(int steps, X x) {
     constexpr int three_quarters = Batch * 3 / 4;
     V total{};
     if (steps == 0) return total;
@@ -151,8 +152,8 @@ struct SliceReader {
     return {slices[index], {load_once(lanes + u64{index} * warp_size + lane_id())}};
   }
 
-  template <class Code>
-  __device__ V walk(SliceHead head, auto x) const {
+  template <class Code, class X>
+  __device__ V walk(SliceHead head, X x) const {
     const u32* words = indices + head.slice.first_word;
     const int steps = head.slice.steps();
     return head.slice.shares_columns()
@@ -160,7 +161,8 @@ struct SliceReader {
                : LaneWalk<Batch, Code, false, Values>(head, words, values).sum(steps, x);
   }
 
-  __device__ V sum_lane(SliceHead head, auto x) const {
+  template <class X>
+  __device__ V sum_lane(SliceHead head, X x) const {
     return head.slice.pages() > 0 ? walk<u16>(head, x) : walk<u32>(head, x);
   }
 };
@@ -219,8 +221,8 @@ __global__ void __launch_bounds__(warp_block_threads, slice_blocks<Batch, Values
   write_slice(index, head, reader.sum_lane(head, x), split, writer);
 }
 
-template <class Values, class V>
-void with_kernel(const SliceLayout& layout, const RegionCall<Values, V>& call, auto use) {
+template <class Values, class V, class Use>
+void with_kernel(const SliceLayout& layout, const RegionCall<Values, V>& call, Use use) {
   const auto in_batches = [&]<int Batch, class X>(X x) {
     use(slices_kernel<Batch, Values, X>, a_warp_each(layout.count()),
         read_slices<Batch>(layout, call.values), layout.count(), x, call.split(layout.pieces),

@@ -53,9 +53,9 @@ __device__ inline u32 sum_through_lane(u32 value) {
 
 /// Calls `finish(lane, sum)` for each lane of `rows` but the last, and returns that one's sum. Such
 /// a lane has where its row ends in the list.
-template <int Count, class V>
+template <int Count, class V, class Finish>
 __device__ Bundle<V, Count> sum_rows(const ListedEntries<V>* list, u32 rows, u32 row_end,
-                                     Strided<Bundle<V, Count>> x, auto finish) {
+                                     Strided<Bundle<V, Count>> x, Finish finish) {
   Bundle<V, Count> sum{};
   u32 next_end = from_lane(row_end, lowest_lane(rows));
 #pragma unroll 1

@@ -44,8 +44,8 @@ __global__ void __launch_bounds__(staged_threads, 1)
   }
 }
 
-template <class Values, class V>
-void with_kernel(const StagedSliceLayout& layout, const RegionCall<Values, V>& call, auto use) {
+template <class Values, class V, class Use>
+void with_kernel(const StagedSliceLayout& layout, const RegionCall<Values, V>& call, Use use) {
   auto reader = read_slices<long_batch<V>>(layout, call.values);
   const auto blocks = static_cast<u32>(layout.block_slices.size() - 1);
   const Strips strips = call.region.strips;

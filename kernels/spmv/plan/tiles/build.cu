@@ -39,7 +39,8 @@ LongRows find_long_rows(Pattern pattern, Gpu gpu) {
 /// Larger tiles cut fewer pairs, but fewer of them fit a multiprocessor.
 std::optional<TileShape> shape_for(NodeGraph graph, std::size_t value_bytes, Machine machine) {
   const double mean = static_cast<double>(graph.pattern.entries) / graph.pattern.rows;
-  const auto slots = static_cast<u32>(std::min(0.4 * mean + 0.5, 63.0));
+  // About as many as a node has pairs to own. More would take from L1, and save little.
+  const auto slots = static_cast<u32>(std::clamp(0.4 * mean - 0.5, std::min(mean / 2, 5.0), 63.0));
   TileShape shape{graph.node_rows, graph.node_rows == 1 && mean <= 22 ? 512U : 256U, slots};
   // Two tiles should fit, so that one's loads cover the other's barriers.
   const auto fits = [&] {

@@ -23,7 +23,8 @@ struct Encoding {
 
   /// Calls `visit(i, node, entry, j)` for the block's tile, with eight threads to a node. i and j
   /// are the row's and the column's places in the tile; j is past them for another tile's.
-  __device__ void for_each_entry(auto visit) const {
+  template <class Visit>
+  __device__ void for_each_entry(Visit visit) const {
     for (u32 i = threadIdx.x / 8; i < shape.nodes; i += blockDim.x / 8) {
       const u32 node = nodes[first_place() + i];
       if (node == none) continue;

@@ -248,8 +248,8 @@ __global__ void __launch_bounds__(TileShape::threads,
   reader.multiply(x, writer);
 }
 
-template <class Values, class V>
-void with_kernel(const TileLayout& layout, const RegionCall<Values, V>& call, auto use) {
+template <class Values, class V, class Use>
+void with_kernel(const TileLayout& layout, const RegionCall<Values, V>& call, Use use) {
   if constexpr (is_stored<Values>) {
     const auto with_node_rows = [&]<int N>() {
       const auto staged_each = static_cast<u32>(layout.staged.size() / layout.count());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "tamis/buffer.hpp"
@@ -67,8 +68,11 @@ void validate(const Csr<T, Idx, Where>& matrix, Where where = {}) {
 /// A device copy of a host matrix. Allocates and synchronises.
 template <Scalar T, Index Idx>
 DeviceCsr<T, Idx> to_device(CsrView<T, Idx> matrix, Gpu gpu = {}) {
-  return {matrix.rows, matrix.cols, to_device(matrix.row_offsets, gpu),
-          to_device(matrix.columns, gpu), to_device(matrix.values, gpu)};
+  // Not in the braces, where g++ 11 would leak the earlier arrays if a later one threw.
+  auto row_offsets = to_device(matrix.row_offsets, gpu);
+  auto columns = to_device(matrix.columns, gpu);
+  auto values = to_device(matrix.values, gpu);
+  return {matrix.rows, matrix.cols, std::move(row_offsets), std::move(columns), std::move(values)};
 }
 
 /// The same for an owning matrix.

@@ -50,7 +50,9 @@ Clusters<Where> cluster_graph(CsrPattern<u32> pattern, u32 mean_size, FlaggedRow
     });
   }
 
-  Clusters<Where> clusters{{rows, where}, {}, {count + 2, where}};
+  Clusters<Where> clusters;
+  clusters.cluster_of = {rows, where};
+  clusters.offsets = {count + 2, where};
   u32* cluster_of = clusters.cluster_of.data();
   generate_into(label, rows, where, [=] TAMIS_LAMBDA(u32 row) {
     const u32 own = label[row] == unreached ? count : label[row] % one_step;

@@ -64,8 +64,9 @@ Csr<T, I, Where> scale(CsrView<T, I, Where> matrix, SpanOn<const T, Where> left,
   validate(matrix, where);
   if (!left.empty()) require_length("left", left.size(), matrix.rows);
   if (!right.empty()) require_length("right", right.size(), matrix.cols);
-  Csr<T, I, Where> scaled{matrix.rows, matrix.cols, copy_of(matrix.row_offsets, where),
-                          copy_of(matrix.columns, where), new_buffer<T>(matrix.nnz(), where)};
+  Csr<T, I, Where> scaled{matrix.rows, matrix.cols, copy_of(matrix.row_offsets, where)};
+  scaled.columns = copy_of(matrix.columns, where);
+  scaled.values = new_buffer<T>(matrix.nnz(), where);
   const auto factors = [](auto span) {
     return span.empty() ? nullptr : device_pointer(span.data());
   };

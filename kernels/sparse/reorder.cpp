@@ -76,8 +76,9 @@ Csr<T, I, Where> with_values(const Reordered<Unsigned<I>, Where>& moved, CsrView
   moved.template gather<DeviceScalar<T>>({device_pointer(from.values.data())},
                                          device_pointer(values.data()), where);
   const auto view = moved.view_with(values.data());
-  Csr<T, I, Where> result{view.rows, view.cols, copy_of(view.row_offsets, where),
-                          copy_of(view.columns, where), std::move(values)};
+  Csr<T, I, Where> result{
+      view.rows, view.cols, copy_of(view.row_offsets, where), {}, std::move(values)};
+  result.columns = copy_of(view.columns, where);
   synchronize(where);
   return result;
 }

@@ -116,14 +116,15 @@ TEST_F(PlanContract, RunningOutOfMemoryAtAnyPointLeaksNothing) {
   const auto row = [](int r, Random& random) {
     return random_columns(r == 0 ? 2000 : 2, 0, 99, random);
   };
-  const Matrix matrix = matrix_of(40, 99, row);
-  CountingAllocator counted;
-  const SpmvPlan plan(matrix, Gpu{.allocator = &counted});
-  for (std::size_t call = 0; call < counted.calls; ++call) {
-    CountingAllocator failing;
-    failing.failing_call = call;
-    EXPECT_THROW(SpmvPlan(matrix, Gpu{.allocator = &failing}), OutOfMemoryError);
-    EXPECT_EQ(failing.live_bytes, 0U);
+  for (const Matrix& matrix : {matrix_of(40, 99, row), constant_but_for_the_diagonal()}) {
+    CountingAllocator counted;
+    const SpmvPlan plan(matrix, Gpu{.allocator = &counted});
+    for (std::size_t call = 0; call < counted.calls; ++call) {
+      CountingAllocator failing;
+      failing.failing_call = call;
+      EXPECT_THROW(SpmvPlan(matrix, Gpu{.allocator = &failing}), OutOfMemoryError);
+      EXPECT_EQ(failing.live_bytes, 0U);
+    }
   }
 }
 

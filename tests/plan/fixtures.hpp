@@ -242,7 +242,8 @@ inline Matrix one_value_a_column() {
 
 /// One value everywhere but on the diagonal, which each row has once. Row 7 is split.
 inline Matrix constant_but_for_the_diagonal() {
-  Matrix matrix = matrix_of(700, 700, [](int row, Random& random) {
+  const int size = per_multiprocessor(1200);
+  Matrix matrix = matrix_of(size, size, [](int row, Random& random) {
     Columns columns = random_columns(row == 7 ? 2000 : row % 19, 0, 700, random);
     std::erase(columns, row);
     columns.insert(columns.begin() + below(static_cast<int>(columns.size()) + 1, random), row);

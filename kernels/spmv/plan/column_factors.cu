@@ -48,11 +48,12 @@ ColumnFactors<V> ColumnFactors<V>::find(Pattern pattern, const V* values, Gpu gp
   if (!agree_by_column(pattern, bits, pattern.entries / 2, part, kept, gpu) ||
       !agree_by_column(pattern, bits, 0, pattern.entries, kept, gpu))
     return {};
+  const bool early = prepare_kernel(scale_columns_kernel<V>);
   return {tabulate<V>(pattern.cols, gpu,
                       [=] __device__(u32 column) {
                         return kept[column] != none ? values[kept[column]] : V{};
                       }),
-          prepare_kernel(scale_columns_kernel<V>)};
+          early};
 }
 
 template <class V>

@@ -30,12 +30,12 @@ std::optional<OffDiagonal<V>> split_off_diagonal(Pattern pattern, const V* value
   };
   if (find_first(rows, gpu, is_elsewhere) < rows) return std::nullopt;
 
-  OffDiagonal<V> split{
-      rest,
-      tabulate<u32>(rows + 1, gpu, [=] __device__(u32 row) { return pattern.offsets[row] - row; }),
-      {entries, gpu},
-      {entries, gpu},
-      {}};
+  OffDiagonal<V> split;
+  split.pattern = rest;
+  split.offsets =
+      tabulate<u32>(rows + 1, gpu, [=] __device__(u32 row) { return pattern.offsets[row] - row; });
+  split.columns = {entries, gpu};
+  split.values = {entries, gpu};
   u32* new_columns = split.columns.data();
   V* new_values = split.values.data();
   split.pattern.offsets = split.offsets.data();

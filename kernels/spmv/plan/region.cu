@@ -47,8 +47,11 @@ void prepare(Region<V>& region) {
     const std::size_t limit = shape.shared_bytes > 0 ? device_info().shared_bytes_per_block : 0;
     region.starts_early = prepare_kernel(kernel, limit);
   };
-  for (const u32 stride : {1, 2})
-    for_each_launch<V>(region, {{nullptr, stride * u32{sizeof(V)}}}, {}, load);
+  // Strided vectors may take kernels of their own. So does a separate diagonal, but the same ones.
+  for (const u32 strided : {0, 1, 2}) {
+    for_each_launch<V>(region, {{nullptr, u32{sizeof(V)} << strided / 2}, {}, nullptr, 1 + strided},
+                       {}, load);
+  }
 }
 
 template <class V>

@@ -165,10 +165,8 @@ PackedValues<V> choose_coding(DeviceSpan<const V> values, Gpu gpu) {
 template <class V>
 PackedValues<V> pack_values(const PackedValues<V>& coding, SourceValues<V> values,
                             DeviceSpan<const u32> sources, Gpu gpu) {
-  PackedValues<V> packed{coding.coding,
-                         coding.constant,
-                         {coding.dictionary.size(), gpu},
-                         {(sources.size() + 1) * coding.code_bytes(), gpu}};
+  PackedValues<V> packed{coding.coding, coding.constant, {coding.dictionary.size(), gpu}, {}};
+  packed.codes = {(sources.size() + 1) * coding.code_bytes(), gpu};
   tamis::copy(coding.dictionary, packed.dictionary, gpu.stream);
   store_values(packed, values, sources, gpu.stream);
   return packed;

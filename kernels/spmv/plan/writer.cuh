@@ -18,7 +18,7 @@ struct RowWriter {
   const V* diagonal = nullptr;  ///< if the sums lack its terms
   Strided<V> own_x{};           ///< what it multiplies
 
-  __device__ bool is_plain() const { return diagonal == nullptr && y_stride == 1; }
+  TAMIS_HOST_DEVICE bool is_plain() const { return diagonal == nullptr && y_stride == 1; }
 
   /// Returns the row's term of the dot. A kernel with little else to do can test `is_plain` once.
   template <bool Plain = false>
@@ -36,8 +36,9 @@ struct RowWriter {
   }
 
   /// One lane stores a split row.
+  template <bool Plain>
   __device__ void store_split(u32 row, u32 first_piece, V sum) const {
-    const V term = store(row, sum);
+    const V term = store<Plain>(row, sum);
     if (weights != nullptr) piece_parts[first_piece] = term;
   }
 };

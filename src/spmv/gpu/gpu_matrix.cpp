@@ -42,7 +42,9 @@ void add_run(GpuMatrix<V>& matrix, Pattern pattern, const V* values, RegionBound
     coding = choose_coding<V>({values, pattern.entries}, gpu);
   }
   if constexpr (std::is_floating_point_v<V>) {
-    if (effort == Effort::thorough)
+    // A small product is all latency, to which the diagonal would add a load.
+    if (effort == Effort::thorough &&
+        pattern.entries >= 10000 * machine_for(options).multiprocessors)
       split = split_off_diagonal(pattern, values, diagonal.sources, coding.code_bytes(), gpu);
   }
   if (split) {

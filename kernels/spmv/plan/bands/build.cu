@@ -107,7 +107,8 @@ std::optional<BuiltBands> build_bands(Pattern pattern, ValueBits values, u32 lea
     if (lane_id() == 0) surveyed[group] = band;
   });
 
-  DeviceBuffer<u32> offsets[] = {{groups + 1, gpu}, {groups + 1, gpu}, {groups + 1, gpu}};
+  DeviceBuffer<u32> offsets[3];
+  for (DeviceBuffer<u32>& each : offsets) each = {groups + 1, gpu};
   u32* index = offsets[0].data();
   u32* first_value = offsets[1].data();
   u32* first_word = offsets[2].data();

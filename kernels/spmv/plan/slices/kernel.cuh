@@ -173,7 +173,7 @@ SliceReader<Batch, Values> read_slices(const SliceLayout& layout, Values values)
 }
 
 /// Joins the sums of the lanes that share a row, and stores the rows of slice `index`.
-template <class V>
+template <bool Plain = false, class V>
 __device__ void write_slice(u32 index, SliceHead head, V sum, SplitRows<V> split,
                             RowWriter<V> writer) {
   const int lane = lane_id();
@@ -185,10 +185,11 @@ __device__ void write_slice(u32 index, SliceHead head, V sum, SplitRows<V> split
       const V above = from_lane_above(sum, distance);
       if (distance < lanes_left) sum += above;
     }
-    if (head.slice.is_piece()) return hand_in_piece(split, head.slice.target, sum, writer);
+    if (head.slice.is_piece()) return hand_in_piece<Plain>(split, head.slice.target, sum, writer);
     row = __popc(starts & lanes_below(lane));
   }
-  const V term = head.lane.starts_row() ? writer.store(head.slice.target + row, sum) : V{};
+  const V term =
+      head.lane.starts_row() ? writer.template store<Plain>(head.slice.target + row, sum) : V{};
   writer.finish_warp(index, term);
 }
 
@@ -207,34 +208,36 @@ constexpr int slice_blocks() {
   return std::min(threads, int{resident_threads}) / warp_block_threads;
 }
 
-template <int Batch, class Values, class X, class V = Values::Value>
+template <int Batch, bool Plain, class Values, class X, class V = Values::Value>
 __global__ void __launch_bounds__(warp_block_threads, slice_blocks<Batch, Values>())
     slices_kernel(SliceReader<Batch, Values> reader, u32 count, X x, SplitRows<V> split,
                   RowWriter<V> writer) {
   const u32 index = warp_in_grid();
   if (index >= count) return;
   const SliceHead head = reader.head(index);
-  if constexpr (!is_stored<Values>) {
+  if constexpr (!Plain) {
     if (writer.diagonal != nullptr) prefetch_to_l2(writer.diagonal + head.slice.target + lane_id());
   }
   await_previous_kernel();
-  write_slice(index, head, reader.sum_lane(head, x), split, writer);
+  write_slice<Plain>(index, head, reader.sum_lane(head, x), split, writer);
 }
 
 template <class Values, class V, class Use>
 void with_kernel(const SliceLayout& layout, const RegionCall<Values, V>& call, Use use) {
-  const auto in_batches = [&]<int Batch, class X>(X x) {
-    use(slices_kernel<Batch, Values, X>, a_warp_each(layout.count()),
+  const auto in_batches = [&]<int Batch, bool Plain, class X>(X x) {
+    use(slices_kernel<Batch, Plain, Values, X>, a_warp_each(layout.count()),
         read_slices<Batch>(layout, call.values), layout.count(), x, call.split(layout.pieces),
         call.writer);
   };
-  // A stride takes registers that the usual kernels can't spare.
-  if (!call.x.is_contiguous()) return in_batches.template operator()<short_batch<V>>(call.x);
+  // Strides and a separate diagonal take registers and time that the usual kernels can't spare.
+  if (!call.x.is_contiguous()) return in_batches.template operator()<short_batch<V>, false>(call.x);
+  if (!call.writer.is_plain())
+    return in_batches.template operator()<short_batch<V>, false>(call.x.data);
   // With no values to load, more warps hide more than a longer batch does.
   const bool has_few_loads = std::is_same_v<Values, ConstantValues<V>> && !layout.is_one_wave;
   if (layout.long_batches && !has_few_loads)
-    return in_batches.template operator()<long_batch<V>>(call.x.data);
-  in_batches.template operator()<short_batch<V>>(call.x.data);
+    return in_batches.template operator()<long_batch<V>, true>(call.x.data);
+  in_batches.template operator()<short_batch<V>, true>(call.x.data);
 }
 
 }  // namespace tamis::detail

@@ -194,7 +194,10 @@ __global__ void deal_pairs_kernel(Encoding job) {
 TileCodes encode_tiles(NodeGraph graph, TileShape shape, const Placement& placement, Gpu gpu) {
   const std::size_t places = placement.nodes.size();
   const auto tiles = static_cast<u32>(places / shape.nodes);
-  TileCodes coded{{graph.pattern.entries, gpu}, {tiles + 1, gpu}, {places, gpu}};
+  TileCodes coded;
+  coded.codes = {graph.pattern.entries, gpu};
+  coded.halo_sizes = {tiles + 1, gpu};
+  coded.slots_used = {places, gpu};
   DeviceBuffer<u32> twins(graph.pattern.entries, gpu);
   DeviceBuffer<u16> pairs(places, gpu);
   const Encoding job{graph,

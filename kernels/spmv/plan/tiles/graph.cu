@@ -38,12 +38,11 @@ std::optional<BlockPattern> find_blocks(Pattern pattern, u32 node_rows, Gpu gpu)
   if (find_first(pattern.rows, gpu, is_uneven) < pattern.rows) return std::nullopt;
 
   const u32 nodes = pattern.rows / n;
-  BlockPattern blocks{{},
-                      tabulate<u32>(nodes + 1, gpu,
-                                    [=] __device__(u32 node) {
-                                      return pattern.offsets[std::size_t{node} * n] / (n * n);
-                                    }),
-                      {pattern.entries / (n * n), gpu}};
+  BlockPattern blocks;
+  blocks.offsets = tabulate<u32>(nodes + 1, gpu, [=] __device__(u32 node) {
+    return pattern.offsets[std::size_t{node} * n] / (n * n);
+  });
+  blocks.columns = {pattern.entries / (n * n), gpu};
   blocks.pattern = {nodes, nodes, pattern.entries / (n * n), blocks.offsets.data(),
                     blocks.columns.data()};
   const NodeGraph graph{blocks.pattern, n, {}, false};

@@ -104,8 +104,8 @@ Placement place_by_clusters(Pattern graph, u32 tile_nodes, FlaggedRows left_out,
   const std::vector<u32> offsets = to_host(clusters.offsets, gpu.stream);
   const Packing packing = pack_clusters(order_clusters(graph, clusters, gpu), offsets, tile_nodes);
   const auto first_places = to_device(packing.first_places, gpu);
-  Placement placement{filled(std::size_t{packing.tiles} * tile_nodes, none, gpu),
-                      filled(graph.rows, none, gpu), 0, true};
+  Placement placement{filled(std::size_t{packing.tiles} * tile_nodes, none, gpu), {}, 0, true};
+  placement.places = filled(graph.rows, none, gpu);
   const uint2* first_place = first_places.data();
   const u32* first_member = clusters.offsets.data();
   const u32* cluster_of = clusters.cluster_of.data();

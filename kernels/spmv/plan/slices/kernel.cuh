@@ -231,12 +231,12 @@ void with_kernel(const SliceLayout& layout, const RegionCall<Values, V>& call, U
   };
   // Strides and a separate diagonal take registers and time that the usual kernels can't spare.
   if (!call.x.is_contiguous()) return in_batches.template operator()<short_batch<V>, false>(call.x);
-  if (!call.writer.is_plain())
-    return in_batches.template operator()<short_batch<V>, false>(call.x.data);
-  // With no values to load, more warps hide more than a longer batch does.
+  // With no values to load, more warps hide more than a longer batch does. At that many warps, the
+  // general kernel is the one that nvcc fits in the registers.
   const bool has_few_loads = std::is_same_v<Values, ConstantValues<V>> && !layout.is_one_wave;
-  if (layout.long_batches && !has_few_loads)
-    return in_batches.template operator()<long_batch<V>, true>(call.x.data);
+  if (!call.writer.is_plain() || has_few_loads)
+    return in_batches.template operator()<short_batch<V>, false>(call.x.data);
+  if (layout.long_batches) return in_batches.template operator()<long_batch<V>, true>(call.x.data);
   in_batches.template operator()<short_batch<V>, true>(call.x.data);
 }
 

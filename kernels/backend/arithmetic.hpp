@@ -178,6 +178,9 @@ struct SafeSquares {
     if constexpr (std::is_same_v<RealPart<V>, double>) {
       // Beside a sum in this range, whatever underflowed was negligible.
       if (!(plain > 0x1p-900 && plain < 0x1p900)) {
+        bool all_zero = true;  // as in most first guesses
+        for (const V value : pack.values) all_zero &= value == V{};
+        if (all_zero) return;
         for (const V value : pack.values) add_one(value);
         return;
       }

@@ -34,6 +34,12 @@ struct Least {
     return b < a ? b : a;
   }
 };
+struct Largest {
+  template <class T>
+  TAMIS_HOST_DEVICE T operator()(T a, T b) const {
+    return a < b ? b : a;
+  }
+};
 
 template <class T, class Element>
 struct StoreElement {

@@ -16,12 +16,7 @@ template <int Threads, class T>
 __device__ BlockSums<T> block_prefix_sum(T value) {
   __shared__ T warp_totals[Threads / warp_size];
   const int warp = static_cast<int>(threadIdx.x / warp_size);
-  T through = value;
-#pragma unroll
-  for (int distance = 1; distance < warp_size; distance *= 2) {
-    const T lower = __shfl_up_sync(all_lanes, through, distance);
-    if (lane_id() >= distance) through += lower;
-  }
+  const T through = sum_through_lane(value);
   if (lane_id() == warp_size - 1) warp_totals[warp] = through;
   __syncthreads();
   BlockSums<T> sums{through - value, 0};

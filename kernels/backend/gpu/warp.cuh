@@ -77,6 +77,17 @@ __device__ Complex<Real> from_lane_above(Complex<Real> value, int distance) {
   return {from_lane_above(value.re, distance), from_lane_above(value.im, distance)};
 }
 
+/// The sum of `value` over this lane and those below it.
+template <class T>
+__device__ T sum_through_lane(T value) {
+#pragma unroll
+  for (int distance = 1; distance < warp_size; distance *= 2) {
+    const T below = __shfl_up_sync(all_lanes, value, distance);
+    if (lane_id() >= distance) value += below;
+  }
+  return value;
+}
+
 /// Sums each aligned group of `Lanes` lanes into its first lane, in a fixed order.
 template <int Lanes = warp_size, class V>
 __device__ V warp_sum(V value) {

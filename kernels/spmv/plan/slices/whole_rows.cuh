@@ -41,16 +41,6 @@ __device__ void list_entries(SliceHead head, const SliceReader<1, StoredValues<V
   }
 }
 
-/// The sum of `value` over this lane and those below it.
-__device__ inline u32 sum_through_lane(u32 value) {
-#pragma unroll
-  for (int distance = 1; distance < warp_size; distance *= 2) {
-    const u32 below = from_lane(value, lane_id() - distance);
-    if (lane_id() >= distance) value += below;
-  }
-  return value;
-}
-
 /// Calls `finish(lane, sum)` for each lane of `rows` but the last, and returns that one's sum. Such
 /// a lane has where its row ends in the list.
 template <int Count, class V, class Finish>

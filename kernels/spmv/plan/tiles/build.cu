@@ -63,10 +63,6 @@ std::size_t leave_room_for_l1(std::size_t bytes, u32 most_blocks, Machine machin
   return blocks > 2 && blocks * (bytes + overhead) + (32 << 10) > all ? all / blocks : bytes;
 }
 
-struct Largest {
-  TAMIS_HOST_DEVICE u32 operator()(u32 a, u32 b) const { return a > b ? a : b; }
-};
-
 /// Cuts each tile's list into runs. `listed` is where each place's entries begin in all the lists
 /// together. Returns the batches of all warps.
 u32 cut_into_runs(TileLayout& layout, u32 count, const u32* listed, const u32* halo_offsets,

@@ -10,7 +10,6 @@
 #include "formats/row_blocks.hpp"
 #include "src/runtime/host_memory.hpp"
 #include "src/runtime/instantiate.hpp"
-#include "src/runtime/threads.hpp"
 
 namespace tamis {
 namespace detail {
@@ -106,9 +105,7 @@ PatternPtr checked_pattern(const GeneratorSpec& spec, RowRange rows, std::size_t
   const bool application = is_application(spec.recipe);  // Its whole model is held, for any rows.
   require_host_memory(share * whole_bytes + (application ? (1 - share) * extent.scratch_bytes : 0),
                       to_string(spec));
-  const Wanted wanted = wanted_rows(spec, rows, all_rows);
-  PatternPtr pattern =
-      application ? application_pattern(spec, wanted) : recipe_pattern(spec, wanted);
+  PatternPtr pattern = blueprint_of(spec).make(wanted_rows(spec, rows, all_rows));
   if (spec.dense > 0) pattern = with_dense_border(std::move(pattern), spec.dense);
   if (spec.shuffled) pattern = shuffled(std::move(pattern), spec.seed);
   return pattern;

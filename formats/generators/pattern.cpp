@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "src/runtime/host_memory.hpp"
-#include "src/runtime/threads.hpp"
 
 namespace tamis::detail {
 namespace {
@@ -51,7 +50,12 @@ class EdgePattern final : public RowPattern {
     if (symmetric) {
       for (Node node = 0; node < nodes; ++node) targets_[--starts_[node]] = node;
     }
-    sort_rows();
+    for_each_index(nodes, [&](Node row) {
+      const auto first = targets_.begin() + starts_[row];
+      const auto last = targets_.begin() + starts_[std::size_t{row} + 1];
+      std::sort(first, last);
+      lengths_[row] = static_cast<Node>(std::unique(first, last) - first);
+    });
   }
 
   void row(Node row, Nodes& columns) const override {
@@ -62,17 +66,6 @@ class EdgePattern final : public RowPattern {
   std::int64_t length(Node row, Nodes& /*scratch*/) const override { return lengths_[row]; }
 
  private:
-  void sort_rows() {
-    parallel_for(rows(), items_per_task, [&](std::int64_t begin, std::int64_t end) {
-      for (auto row = begin; row < end; ++row) {
-        const auto first = targets_.begin() + starts_[row];
-        const auto last = targets_.begin() + starts_[row + 1];
-        std::sort(first, last);
-        lengths_[row] = static_cast<Node>(std::unique(first, last) - first);
-      }
-    });
-  }
-
   std::vector<std::int64_t> starts_;
   Nodes lengths_;
   Nodes targets_;

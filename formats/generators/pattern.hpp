@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "formats/generators/random.hpp"
+#include "src/runtime/threads.hpp"
 #include "tamis/generators.hpp"
 
 namespace tamis::detail {
@@ -15,6 +16,13 @@ namespace tamis::detail {
 /// A row's or a column's number. The limit on a spec's size keeps it in range.
 using Node = std::uint32_t;
 using Nodes = std::vector<Node>;
+
+/// Calls `visit(i)` for each i below `count`, on all threads.
+void for_each_index(std::size_t count, const auto& visit) {
+  parallel_for(static_cast<std::int64_t>(count), 4096, [&](std::int64_t begin, std::int64_t end) {
+    for (auto i = begin; i < end; ++i) visit(i);
+  });
+}
 
 /// Which rows will be asked for, so that a pattern needn't store the others. Empty means all.
 using Wanted = std::vector<bool>;
@@ -60,9 +68,13 @@ struct Extent {
   double scratch_bytes = 0;  ///< Held by the pattern
 };
 
-/// Of a synthetic recipe alone, without the spec's modifiers.
-Extent recipe_extent(const GeneratorSpec& spec);
-PatternPtr recipe_pattern(const GeneratorSpec& spec, const Wanted& wanted);
+/// A recipe at one size, without the spec's modifiers.
+struct Blueprint {
+  Extent extent;
+  std::function<PatternPtr(const Wanted&)> make;  ///< Only once the extent has been checked
+};
+
+Blueprint synthetic_blueprint(const GeneratorSpec& spec);
 
 /// With the modifiers. Throws ArgumentError for a spec that describes no matrix.
 Extent checked_extent(const GeneratorSpec& spec);

@@ -6,7 +6,6 @@
 
 #include "formats/generators/pattern.hpp"
 #include "src/runtime/host_memory.hpp"
-#include "src/runtime/threads.hpp"
 #include "tamis/error.hpp"
 
 namespace tamis::detail {
@@ -19,8 +18,6 @@ constexpr int fem3_block = 3;
 constexpr int rmat_edges_per_vertex = 16;
 constexpr Node uniform_row_length = 24;
 constexpr Node wide_aspect = 125;
-
-Node wide_row_length(Node rows) { return (rows + 1) / 2; }
 
 /// `edge` x `edge` x `depth` cells, numbered with x fastest.
 struct Grid {
@@ -85,13 +82,11 @@ class ScatteredPoints final : public RowPattern {
         radius_squared_(square(static_cast<int>(radius * cell_width))),
         block_(block),
         points_(host_array<Point>(grid.cells())) {
-    parallel_for(grid.cells(), cheap_items_per_task, [&](std::int64_t begin, std::int64_t end) {
-      for (auto cell = begin; cell < end; ++cell) {
-        const auto draw = [&](int axis) {
-          return static_cast<std::int16_t>(random[cell][axis].below(cell_width));
-        };
-        points_[cell] = {draw(0), draw(1), grid.depth > 1 ? draw(2) : std::int16_t{0}};
-      }
+    for_each_index(grid.cells(), [&](Node cell) {
+      const auto draw = [&](int axis) {
+        return static_cast<std::int16_t>(random[cell][axis].below(cell_width));
+      };
+      points_[cell] = {draw(0), draw(1), grid.depth > 1 ? draw(2) : std::int16_t{0}};
     });
   }
 
@@ -236,71 +231,59 @@ PatternPtr rmat(int scale, Edges kind, std::uint64_t seed, const Wanted& wanted)
 
 }  // namespace
 
-Extent recipe_extent(const GeneratorSpec& spec) {
+Blueprint synthetic_blueprint(const GeneratorSpec& spec) {
   const auto n = static_cast<double>(spec.size);
+  const auto size = static_cast<Node>(spec.size);
   const bool symmetric = spec.values == GeneratedValues::spd;
+  const Random random(spec.seed, Purpose::pattern);
   constexpr double margin = 1.01;  // Over the mean, where the count is random.
-  constexpr double ball = 4 * std::numbers::pi / 3;
 
-  const auto stencil = [&](double entries) { return Extent{n * n * n, n * n * n, entries}; };
-  const auto points = [&](double cells, double neighbours, double block) {
-    return Extent{cells * block, cells * block, margin * cells * neighbours * block * block,
-                  cells * sizeof(ScatteredPoints::Point)};
+  const auto stencil = [&](int axes, double entries) -> Blueprint {
+    return {{n * n * n, n * n * n, entries},
+            [=](const Wanted&) { return std::make_unique<Stencil>(Grid{size, size}, axes); }};
   };
-  const auto graph = [&](double nodes, double degree) {
+  const auto points = [&](bool flat, double radius, Node block) -> Blueprint {
+    const double cells = n * n * (flat ? 1 : n);
+    const double neighbours = std::numbers::pi * radius * radius * (flat ? 1 : radius * 4 / 3);
+    return {{cells * block, cells * block, margin * cells * neighbours * block * block,
+             cells * sizeof(ScatteredPoints::Point)},
+            [=](const Wanted&) {
+              return std::make_unique<ScatteredPoints>(Grid{size, flat ? 1 : size}, radius, block,
+                                                       random);
+            }};
+  };
+  const auto random_rows = [&](Node aspect, double length) -> Blueprint {
+    return {{n, n * aspect, n * length}, [=](const Wanted&) {
+              return std::make_unique<RandomRows>(size, size * aspect, length, random);
+            }};
+  };
+  const auto graph = [](double nodes, double degree) {
     return Extent{nodes, nodes, nodes * degree, nodes * (degree + 4) * sizeof(Node)};
   };
   switch (spec.recipe) {
     case Recipe::stencil7:
-      return stencil(n * n * (7 * n - 6));
+      return stencil(1, n * n * (7 * n - 6));
     case Recipe::stencil27:
-      return stencil(std::pow(3 * n - 2, 3));
+      return stencil(3, std::pow(3 * n - 2, 3));
     case Recipe::fem3:
-      return points(n * n * n, ball * std::pow(fem3_radius, 3), fem3_block);
+      return points(false, fem3_radius, fem3_block);
     case Recipe::mesh:
-      return points(n * n * n, ball * std::pow(mesh_radius, 3), 1);
+      return points(false, mesh_radius, 1);
     case Recipe::road:
-      return points(n * n, std::numbers::pi * road_radius * road_radius, 1);
-    case Recipe::circuit:
-      return graph(n, margin * (1 + 2 * (2.5 + 0.5)));  // The diagonal, the links and the hubs.
+      return points(true, road_radius, 1);
+    case Recipe::circuit:  // The diagonal, the links and the hubs.
+      return {graph(n, margin * (1 + 2 * (2.5 + 0.5))), std::bind_front(circuit, size, random)};
     case Recipe::rmat:
-      return graph(std::exp2(n), symmetric ? 2 * rmat_edges_per_vertex + 1 : rmat_edges_per_vertex);
+      return {
+          graph(std::exp2(n), symmetric ? 2 * rmat_edges_per_vertex + 1 : rmat_edges_per_vertex),
+          std::bind_front(rmat, size, symmetric ? Edges::symmetric_with_diagonal : Edges::directed,
+                          spec.seed)};
     case Recipe::uniform:
-      return symmetric ? graph(n, 2 * uniform_row_length + 1)
-                       : Extent{n, n, n * uniform_row_length};
+      if (!symmetric) return random_rows(1, uniform_row_length);
+      return {graph(n, 2 * uniform_row_length + 1),
+              std::bind_front(symmetrised, RandomRows(size, size, uniform_row_length, random))};
     case Recipe::wide:
-      return {n, n * wide_aspect, n * std::ceil(n / 2)};
-    default:
-      throw ArgumentError("unknown generator recipe");
-  }
-}
-
-PatternPtr recipe_pattern(const GeneratorSpec& spec, const Wanted& wanted) {
-  const auto n = static_cast<Node>(spec.size);
-  const bool symmetric = spec.values == GeneratedValues::spd;
-  const Random random(spec.seed, Purpose::pattern);
-  switch (spec.recipe) {
-    case Recipe::stencil7:
-      return std::make_unique<Stencil>(Grid{n, n}, 1);
-    case Recipe::stencil27:
-      return std::make_unique<Stencil>(Grid{n, n}, 3);
-    case Recipe::fem3:
-      return std::make_unique<ScatteredPoints>(Grid{n, n}, fem3_radius, fem3_block, random);
-    case Recipe::mesh:
-      return std::make_unique<ScatteredPoints>(Grid{n, n}, mesh_radius, 1, random);
-    case Recipe::road:
-      return std::make_unique<ScatteredPoints>(Grid{n, 1}, road_radius, 1, random);
-    case Recipe::circuit:
-      return circuit(n, random, wanted);
-    case Recipe::rmat:
-      return rmat(static_cast<int>(n), symmetric ? Edges::symmetric_with_diagonal : Edges::directed,
-                  spec.seed, wanted);
-    case Recipe::uniform: {
-      PatternPtr pattern = std::make_unique<RandomRows>(n, n, uniform_row_length, random);
-      return symmetric ? symmetrised(*pattern, wanted) : std::move(pattern);
-    }
-    case Recipe::wide:
-      return std::make_unique<RandomRows>(n, n * wide_aspect, wide_row_length(n), random);
+      return random_rows(wide_aspect, std::ceil(n / 2));
     default:
       throw ArgumentError("unknown generator recipe");
   }

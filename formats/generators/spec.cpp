@@ -8,7 +8,7 @@
 
 #include "formats/generators/applications/applications.hpp"
 #include "formats/index_range.hpp"
-#include "formats/quote.hpp"
+#include "src/runtime/text.hpp"
 #include "tamis/error.hpp"
 
 namespace tamis {
@@ -48,7 +48,7 @@ constexpr std::array<NamedRecipe, 19> recipes{{
 constexpr std::array<std::string_view, 3> value_names{"natural", "distinct", "spd"};
 
 [[noreturn]] void refuse(std::string_view spec, const std::string& cause) {
-  throw ArgumentError(fmt::format("generator spec {}: {}", detail::quote(spec), cause));
+  throw ArgumentError(fmt::format("generator spec {}: {}", text::quote(spec), cause));
 }
 
 std::vector<std::string_view> split_at_colons(std::string_view text) {
@@ -66,7 +66,7 @@ Number parse_number(std::string_view spec, std::string_view name, std::string_vi
   const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
   if (error != std::errc{} || end != word.data() + word.size()) {
     refuse(spec, fmt::format(
-                     "{} {} is {}", name, detail::quote(word),
+                     "{} {} is {}", name, text::quote(word),
                      error == std::errc::result_out_of_range ? "too large" : "not a whole number"));
   }
   return number;
@@ -78,7 +78,7 @@ const NamedRecipe& parse_recipe(std::string_view spec, std::string_view word) {
     if (entry.name == word) return entry;
     names += fmt::format("{}{}", names.empty() ? "" : ", ", entry.name);
   }
-  refuse(spec, fmt::format("unknown recipe {}; the recipes are {}", detail::quote(word), names));
+  refuse(spec, fmt::format("unknown recipe {}; the recipes are {}", text::quote(word), names));
 }
 
 /// Returns the name of the setting that `word` changed.
@@ -97,7 +97,7 @@ std::string_view apply_option(std::string_view text, std::string_view word, Gene
   } else {
     refuse(text, fmt::format("unknown option {}; the options are seed=N, shuffled, dense=N, "
                              "natural, distinct and spd",
-                             detail::quote(word)));
+                             text::quote(word)));
   }
   return word.substr(0, word.find('='));
 }
@@ -116,12 +116,11 @@ std::vector<SuiteMatrix> make_suite(bool applications, GeneratedValues values) {
 detail::Extent detail::checked_extent(const GeneratorSpec& spec) {
   if (spec.size < 1) refuse(to_string(spec), "the size must be at least 1");
   if (spec.dense < 0) refuse(to_string(spec), "dense can't be negative");
-  const bool application = is_application(spec.recipe);
-  Extent extent = application ? application_extent(spec) : recipe_extent(spec);
+  Extent extent = blueprint_of(spec).extent;
   if (spec.values == GeneratedValues::spd && spec.recipe >= Recipe::tomography) {
     refuse(to_string(spec), "spd needs a symmetric pattern");
   }
-  if (spec.dense > 0 && application && spec.values == GeneratedValues::natural) {
+  if (spec.dense > 0 && is_application(spec.recipe) && spec.values == GeneratedValues::natural) {
     refuse(to_string(spec), "an application has no values for dense rows; add distinct");
   }
   if (spec.values == GeneratedValues::spd && extent.rows != extent.cols) {
@@ -132,10 +131,11 @@ detail::Extent detail::checked_extent(const GeneratorSpec& spec) {
   extent.rows += dense;
   extent.cols += dense;
   if (spec.shuffled) extent.scratch_bytes += (extent.rows + extent.cols) * sizeof(Node);
-  if (constexpr Node limit = std::numeric_limits<Node>::max(); extent.cols > limit) {
-    refuse(to_string(spec),
-           fmt::format("it would have {:.3g} columns, and the limit is {}{}", extent.cols, limit,
-                       spec.recipe == Recipe::rmat ? "; rmat has 2^SIZE" : ""));
+  const double side = std::max(extent.rows, extent.cols);
+  if (constexpr Node limit = std::numeric_limits<Node>::max(); side > limit) {
+    refuse(to_string(spec), fmt::format("it would have {:.3g} {}, and the limit is {}{}", side,
+                                        side > extent.cols ? "rows" : "columns", limit,
+                                        spec.recipe == Recipe::rmat ? "; rmat has 2^SIZE" : ""));
   }
   return extent;
 }

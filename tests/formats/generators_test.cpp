@@ -327,6 +327,7 @@ TEST(GeneratorSpec, MistakesAreNamed) {
       {"gen:wide:9:spd", "square"},
       {"gen:pagerank:9:spd", "symmetric pattern"},
       {"gen:poisson:2:dense=1", "add distinct"},
+      {"gen:counts:4294967296", "rows, and the limit is"},
       {"gen:spins:35", "the limit is"},
       {"gen:spins:999999999999", "the limit is"},
       {"gen:stencil7:4194304", "the limit is 4294967295"},

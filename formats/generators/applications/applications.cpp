@@ -1,13 +1,11 @@
 // The applications that need no mesh, and how large each comes out.
 #include "formats/generators/applications/applications.hpp"
 
-#include <array>
 #include <bit>
 #include <span>
 
 #include "formats/generators/applications/portable_math.hpp"
 #include "src/runtime/host_memory.hpp"
-#include "src/runtime/threads.hpp"
 
 namespace tamis::detail {
 namespace {
@@ -16,17 +14,15 @@ namespace {
 /// pressure is held at the face z = 0.
 class Reservoir final : public Application {
  public:
-  explicit Reservoir(const GeneratorSpec& spec)
-      : Application(application_extent(spec)),
+  Reservoir(const GeneratorSpec& spec, const Extent& extent)
+      : Application(extent),
         n_(static_cast<Node>(spec.size)),
         permeability_(host_array<double>(rows())) {
     const Random random(spec.seed, Purpose::values);
-    parallel_for(rows(), cheap_items_per_task, [&](Node begin, Node end) {
-      for (Node cell = begin; cell < end; ++cell) {
-        const Random block = random[0][cell % n_ / 8][cell / n_ % n_ / 8][cell / n_ / n_ / 8];
-        const double decades = 5 * block.unit() + random[1][cell].unit();
-        permeability_[cell] = portable::exp(std::numbers::ln10 * decades);
-      }
+    for_each_index(rows(), [&](Node cell) {
+      const Random block = random[0][cell % n_ / 8][cell / n_ % n_ / 8][cell / n_ / n_ / 8];
+      const double decades = 5 * block.unit() + random[1][cell].unit();
+      permeability_[cell] = portable::exp(std::numbers::ln10 * decades);
     });
   }
 
@@ -52,10 +48,8 @@ class Reservoir final : public Application {
 /// A state has a bit for each spin, and the states are in rising order.
 class Spins final : public Application {
  public:
-  explicit Spins(const GeneratorSpec& spec)
-      : Application(application_extent(spec)),
-        n_(static_cast<int>(spec.size)),
-        field_(spec.seed, Purpose::values) {
+  Spins(const GeneratorSpec& spec, const Extent& extent)
+      : Application(extent), n_(static_cast<int>(spec.size)), field_(spec.seed, Purpose::values) {
     for (int m = 0; m < n_; ++m) {
       choose_[m][0] = 1;
       for (int k = 1; k <= m; ++k) choose_[m][k] = choose_[m - 1][k - 1] + choose_[m - 1][k];
@@ -106,8 +100,8 @@ class Tomography final : public Application {
   static double views(double n) { return std::ceil(n * 15 / 32); }
   static double rays(double n) { return std::ceil(1.5 * n) + 4; }
 
-  explicit Tomography(const GeneratorSpec& spec)
-      : Application(application_extent(spec)),
+  Tomography(const GeneratorSpec& spec, const Extent& extent)
+      : Application(extent),
         n_(static_cast<Node>(spec.size)),
         first_view_(0.2 + 0.2 * Random(spec.seed, Purpose::pattern).unit()) {}
 
@@ -138,8 +132,8 @@ class WordCounts final : public Application {
  public:
   static constexpr double mean_words = 100;
 
-  explicit WordCounts(const GeneratorSpec& spec)
-      : Application(application_extent(spec)),
+  WordCounts(const GeneratorSpec& spec, const Extent& extent)
+      : Application(extent),
         starts_(host_array<std::int64_t>(std::uint64_t{rows()} + 1)),
         rarity_(host_array<double>(cols())) {
     const Random random(spec.seed, Purpose::pattern);
@@ -193,8 +187,8 @@ class WordCounts final : public Application {
 /// links to its page, so each column sums to one.
 class PageRank final : public Application {
  public:
-  PageRank(const GeneratorSpec& spec, const Wanted& wanted)
-      : Application(application_extent(spec)), degrees_(host_array<Node>(rows())) {
+  PageRank(const GeneratorSpec& spec, const Extent& extent, const Wanted& wanted)
+      : Application(extent), degrees_(host_array<Node>(rows())) {
     const Random random(spec.seed, Purpose::pattern);
     const Nodes by_fame = random_permutation(rows(), {spec.seed, Purpose::labels});
     const auto links_from = [&](Node page, std::vector<Edge>& edges) {
@@ -230,45 +224,40 @@ class PageRank final : public Application {
   PatternPtr links_;
 };
 
+template <class Pattern>
+Blueprint blueprint(const GeneratorSpec& spec, Extent extent) {
+  return {extent, [=](const Wanted&) { return std::make_unique<Pattern>(spec, extent); }};
+}
+
 }  // namespace
 
-Extent application_extent(const GeneratorSpec& spec) {
+Blueprint application_blueprint(const GeneratorSpec& spec) {
   const auto n = static_cast<double>(spec.size);
   switch (spec.recipe) {
     case Recipe::reservoir:
-      return {n * n * n, n * n * n, n * n * (7 * n - 6), n * n * n * sizeof(double)};
+      return blueprint<Reservoir>(
+          spec, {n * n * n, n * n * n, n * n * (7 * n - 6), n * n * n * sizeof(double)});
     case Recipe::spins: {
       double states = 1;
       for (int k = 0; k < spec.size / 2 && std::isfinite(states); ++k)
         states = states * (n - k) / (k + 1);
-      return {states, states, states * (n / 2 + 2)};
+      return blueprint<Spins>(spec, {states, states, states * (n / 2 + 2)});
     }
-    case Recipe::tomography:
-      return {Tomography::views(n) * Tomography::rays(n), n * n, Tomography::views(n) * 2 * n * n};
+    case Recipe::tomography: {
+      const double views = Tomography::views(n);
+      return blueprint<Tomography>(spec, {views * Tomography::rays(n), n * n, views * 2 * n * n});
+    }
     case Recipe::counts:
-      return {n, std::ceil(n / 3), n * WordCounts::mean_words,
-              n * (WordCounts::mean_words + 5) * sizeof(Node)};
-    case Recipe::pagerank:
-      return {n, n, 11 * n, 16 * n * sizeof(Node)};
+      return blueprint<WordCounts>(spec, {n, std::ceil(n / 3), n * WordCounts::mean_words,
+                                          n * (WordCounts::mean_words + 5) * sizeof(Node)});
+    case Recipe::pagerank: {
+      const Extent extent{n, n, 11 * n, 16 * n * sizeof(Node)};
+      return {extent, [=](const Wanted& wanted) {
+                return std::make_unique<PageRank>(spec, extent, wanted);
+              }};
+    }
     default:
-      return finite_element_extent(spec);
-  }
-}
-
-PatternPtr application_pattern(const GeneratorSpec& spec, const Wanted& wanted) {
-  switch (spec.recipe) {
-    case Recipe::reservoir:
-      return std::make_unique<Reservoir>(spec);
-    case Recipe::spins:
-      return std::make_unique<Spins>(spec);
-    case Recipe::tomography:
-      return std::make_unique<Tomography>(spec);
-    case Recipe::counts:
-      return std::make_unique<WordCounts>(spec);
-    case Recipe::pagerank:
-      return std::make_unique<PageRank>(spec, wanted);
-    default:
-      return finite_element_pattern(spec);
+      return finite_element_blueprint(spec);
   }
 }
 

@@ -9,13 +9,13 @@ namespace tamis::detail {
 
 inline bool is_application(Recipe recipe) { return recipe >= Recipe::poisson; }
 
-/// Of the recipe alone, without the spec's modifiers.
-Extent application_extent(const GeneratorSpec& spec);
-PatternPtr application_pattern(const GeneratorSpec& spec, const Wanted& wanted);
+Blueprint application_blueprint(const GeneratorSpec& spec);
+/// For those on a tetrahedral mesh.
+Blueprint finite_element_blueprint(const GeneratorSpec& spec);
 
-/// The same for those on a tetrahedral mesh.
-Extent finite_element_extent(const GeneratorSpec& spec);
-PatternPtr finite_element_pattern(const GeneratorSpec& spec);
+inline Blueprint blueprint_of(const GeneratorSpec& spec) {
+  return is_application(spec.recipe) ? application_blueprint(spec) : synthetic_blueprint(spec);
+}
 
 /// A pattern that follows from its entries.
 class Application : public RowPattern {

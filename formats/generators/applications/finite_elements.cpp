@@ -43,8 +43,8 @@ struct Element {
 
 class FiniteElements final : public Application {
  public:
-  explicit FiniteElements(const GeneratorSpec& spec)
-      : Application(finite_element_extent(spec)),
+  FiniteElements(const GeneratorSpec& spec, const Extent& extent)
+      : Application(extent),
         recipe_(spec.recipe),
         unknowns_(unknowns_per_node(recipe_)),
         mesh_(static_cast<Node>(spec.size), spec.seed) {
@@ -150,22 +150,20 @@ class FiniteElements final : public Application {
 
 }  // namespace
 
-Extent finite_element_extent(const GeneratorSpec& spec) {
+Blueprint finite_element_blueprint(const GeneratorSpec& spec) {
   // However the cells are cut, there are as many nodes and edges as in a grid of this side.
   const double side = std::ldexp(static_cast<double>(spec.size), refinements(spec.recipe));
   const double nodes = 2 * side * (side + 1) * (side + 1);
   const double unknowns = unknowns_per_node(spec.recipe);
   constexpr double mesh_bytes_per_node = 400;
-  return {nodes * unknowns, nodes * unknowns, 15 * nodes * unknowns * unknowns,
-          mesh_bytes_per_node * nodes};
-}
-
-PatternPtr finite_element_pattern(const GeneratorSpec& spec) {
-  const std::int64_t side = spec.size << refinements(spec.recipe);
-  if (12 * side * side * side > std::numeric_limits<Node>::max()) {
-    throw ArgumentError(to_string(spec) + " would have more than 2^32 tetrahedra");
-  }
-  return std::make_unique<FiniteElements>(spec);
+  const Extent extent{nodes * unknowns, nodes * unknowns, 15 * nodes * unknowns * unknowns,
+                      mesh_bytes_per_node * nodes};
+  return {extent, [=](const Wanted&) {
+            if (12 * side * side * side > std::numeric_limits<Node>::max()) {
+              throw ArgumentError(to_string(spec) + " would have more than 2^32 tetrahedra");
+            }
+            return std::make_unique<FiniteElements>(spec, extent);
+          }};
 }
 
 }  // namespace tamis::detail

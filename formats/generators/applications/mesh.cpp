@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "src/runtime/host_memory.hpp"
-#include "src/runtime/threads.hpp"
 
 namespace tamis::detail {
 namespace {
@@ -19,12 +18,6 @@ constexpr int edges[6][2] = {{0, 1}, {0, 2}, {0, 3}, {1, 2}, {1, 3}, {2, 3}};
 constexpr int corner_children[4][4] = {{0, 4, 5, 6}, {1, 4, 7, 8}, {2, 5, 7, 9}, {3, 6, 8, 9}};
 // The octahedron between those is cut around one of its axes: two ends, then the ring about them.
 constexpr int axes[3][6] = {{4, 9, 5, 6, 8, 7}, {5, 8, 4, 6, 9, 7}, {6, 7, 4, 5, 9, 8}};
-
-void for_each_index(std::size_t count, const auto& visit) {
-  parallel_for(static_cast<std::int64_t>(count), 4096, [&](std::int64_t begin, std::int64_t end) {
-    for (auto i = begin; i < end; ++i) visit(i);
-  });
-}
 
 }  // namespace
 

@@ -16,6 +16,7 @@ namespace tamis {
 namespace {
 
 using detail::host_array;
+using detail::PaddedFormat;
 using detail::Slicing;
 
 /// Neighbouring rows of one slice. Their k-th slots are adjacent, so walking a band slot by slot
@@ -131,32 +132,26 @@ Slicing ell_slicing(std::int64_t rows, std::int64_t width, std::int64_t slots) {
 
 template <Scalar T, Index I>
 Ell<T, I> to_ell(CsrView<T, I> matrix, double max_growth) {
-  const detail::RowProfile profile = detail::profile_of(matrix);
-  const detail::Layout layout = detail::ell_layout(profile);
-  detail::require_suitable(layout, profile, max_growth);
-  Ell<T, I> ell{matrix.rows, matrix.cols, layout.slicing.slots() / layout.slicing.height};
-  fill_slots(matrix, layout.slicing, ell.columns, ell.values);
+  const Slicing slicing = suitable_slicing(matrix, PaddedFormat::ell(matrix.rows), max_growth);
+  Ell<T, I> ell{matrix.rows, matrix.cols, slicing.slots() / slicing.height};
+  fill_slots(matrix, slicing, ell.columns, ell.values);
   return ell;
 }
 
 template <Scalar T, Index I>
 PaddedCsr<T, I> to_padded_csr(CsrView<T, I> matrix, std::int64_t width, double max_growth) {
-  const detail::RowProfile profile = detail::profile_of(matrix);
-  const detail::Layout layout = detail::padded_csr_layout(profile, width);
-  detail::require_suitable(layout, profile, max_growth);
-  PaddedCsr<T, I> padded{matrix.rows, matrix.cols, width, converted<I>(layout.slicing.offsets)};
-  fill_slots(matrix, layout.slicing, padded.columns, padded.values);
+  const Slicing slicing = suitable_slicing(matrix, PaddedFormat::padded_csr(width), max_growth);
+  PaddedCsr<T, I> padded{matrix.rows, matrix.cols, width, converted<I>(slicing.offsets)};
+  fill_slots(matrix, slicing, padded.columns, padded.values);
   return padded;
 }
 
 template <Scalar T, Index I>
 SlicedEll<T, I> to_sliced_ell(CsrView<T, I> matrix, SliceOptions options, double max_growth) {
-  const detail::RowProfile profile = detail::profile_of(matrix);
-  const detail::Layout layout = detail::sliced_ell_layout(profile, options);
-  detail::require_suitable(layout, profile, max_growth);
-  SlicedEll<T, I> sliced{matrix.rows, matrix.cols, options.height,
-                         converted<I>(layout.slicing.offsets), converted<I>(layout.slicing.order)};
-  fill_slots(matrix, layout.slicing, sliced.columns, sliced.values);
+  const Slicing slicing = suitable_slicing(matrix, PaddedFormat::sliced_ell(options), max_growth);
+  SlicedEll<T, I> sliced{matrix.rows, matrix.cols, options.height, converted<I>(slicing.offsets),
+                         converted<I>(slicing.order)};
+  fill_slots(matrix, slicing, sliced.columns, sliced.values);
   return sliced;
 }
 

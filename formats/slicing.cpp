@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <utility>
 
 #include "formats/index_range.hpp"
 #include "src/runtime/arguments.hpp"
@@ -36,11 +35,12 @@ void require_positive(const char* name, std::int64_t value) {
   if (value < 1) throw ArgumentError(fmt::format("{} is {}, but must be at least 1", name, value));
 }
 
-template <Index I>
-std::vector<std::int64_t> lengths_of(std::int64_t rows, std::span<const I> offsets) {
-  auto lengths = host_array<std::int64_t>(rows);
-  for (std::size_t row = 0; row + 1 < offsets.size(); ++row) {
-    lengths[row] = offsets[row + 1] - offsets[row];
+template <Scalar T, Index I>
+std::vector<std::int64_t> checked_lengths(CsrView<T, I> matrix) {
+  validate(matrix);
+  auto lengths = host_array<std::int64_t>(matrix.rows);
+  for (std::size_t row = 0; row + 1 < matrix.row_offsets.size(); ++row) {
+    lengths[row] = matrix.row_offsets[row + 1] - matrix.row_offsets[row];
   }
   return lengths;
 }
@@ -62,8 +62,11 @@ std::vector<std::int64_t> order_by_length(std::span<const std::int64_t> lengths,
   return order;
 }
 
-Slicing slice(std::span<const std::int64_t> lengths, SliceOptions options,
-              std::int64_t width_multiple) {
+Slicing slice(std::span<const std::int64_t> lengths, const PaddedFormat& format) {
+  const SliceOptions options = format.slices;
+  require_positive("the padded width", format.width_multiple);
+  require_positive("the slice height", options.height);
+  require_positive("the sort window", options.sort_window);
   const std::int64_t rows = std::ssize(lengths);
   const std::int64_t height = options.height;
   const std::int64_t slices = ceil_div(rows, height);
@@ -78,7 +81,7 @@ Slicing slice(std::span<const std::int64_t> lengths, SliceOptions options,
       for (std::int64_t k = 0; k < std::min(height, rows - first); ++k) {
         longest = std::max(longest, lengths[slicing.row_at(first + k)]);
       }
-      const std::int64_t width = ceil_div(longest, width_multiple) * width_multiple;
+      const std::int64_t width = ceil_div(longest, format.width_multiple) * format.width_multiple;
       slicing.offsets[index + 1] = saturating_multiply(width, height);
     }
   });
@@ -88,65 +91,47 @@ Slicing slice(std::span<const std::int64_t> lengths, SliceOptions options,
 }
 
 /// Of `slots` columns and values, and `indices` more indices.
-std::int64_t bytes_of(std::int64_t slots, std::int64_t indices, std::int64_t index_bytes,
-                      std::int64_t value_bytes) {
-  return saturating_add(saturating_multiply(slots, index_bytes + value_bytes),
-                        saturating_multiply(indices, index_bytes));
+template <Scalar T, Index I>
+std::int64_t bytes_of(std::int64_t slots, std::int64_t indices) {
+  return saturating_add(saturating_multiply(slots, sizeof(I) + sizeof(T)),
+                        saturating_multiply(indices, sizeof(I)));
 }
 
-Layout layout_of(const char* name, const RowProfile& profile, Slicing slicing,
-                 bool stores_offsets) {
+template <Scalar T, Index I>
+Footprint footprint_of(CsrView<T, I> matrix, const PaddedFormat& format, const Slicing& slicing) {
   const std::int64_t slots = slicing.slots();
   const std::int64_t indices =
-      stores_offsets ? std::ssize(slicing.offsets) + std::ssize(slicing.order) : 0;
-  const Footprint footprint{
-      .bytes = bytes_of(slots, indices, profile.index_bytes, profile.value_bytes),
-      .padding = slots == max_count ? max_count : slots - profile.entries};
-  return {name, std::move(slicing), footprint};
+      format.stores_offsets ? std::ssize(slicing.offsets) + std::ssize(slicing.order) : 0;
+  return {bytes_of<T, I>(slots, indices), slots == max_count ? max_count : slots - matrix.nnz()};
+}
+
+template <Scalar T, Index I>
+Footprint footprint_of(CsrView<T, I> matrix, const PaddedFormat& format) {
+  return footprint_of(matrix, format, slice(checked_lengths(matrix), format));
 }
 
 }  // namespace
 
 template <Scalar T, Index I>
-RowProfile profile_of(CsrView<T, I> matrix) {
-  validate(matrix);
-  return {lengths_of(matrix.rows, matrix.row_offsets), matrix.nnz(), sizeof(I), sizeof(T)};
-}
-
-Layout ell_layout(const RowProfile& profile) {
-  const std::int64_t height = std::max<std::int64_t>(std::ssize(profile.lengths), 1);
-  return layout_of("ELL", profile, slice(profile.lengths, {.height = height}, 1), false);
-}
-
-Layout padded_csr_layout(const RowProfile& profile, std::int64_t width) {
-  require_positive("the padded width", width);
-  return layout_of("padded CSR", profile, slice(profile.lengths, {.height = 1}, width), true);
-}
-
-Layout sliced_ell_layout(const RowProfile& profile, SliceOptions options) {
-  require_positive("the slice height", options.height);
-  require_positive("the sort window", options.sort_window);
-  return layout_of("sliced ELL", profile, slice(profile.lengths, options, 1), true);
-}
-
-void require_suitable(const Layout& layout, const RowProfile& profile, double max_growth) {
-  const auto csr_bytes = static_cast<double>(
-      bytes_of(profile.entries, layout.slicing.rows + 1, profile.index_bytes, profile.value_bytes));
-  const double limit = std::max<double>(harmless_bytes, max_growth * csr_bytes);
-  if (const auto bytes = static_cast<double>(layout.footprint.bytes); bytes > limit) {
-    const auto sliced_bytes = static_cast<double>(sliced_ell_layout(profile, {}).footprint.bytes);
+Slicing suitable_slicing(CsrView<T, I> matrix, const PaddedFormat& format, double max_growth) {
+  Slicing slicing = slice(checked_lengths(matrix), format);
+  const double bytes = footprint_of(matrix, format, slicing).bytes;
+  const double csr_bytes = bytes_of<T, I>(matrix.nnz(), matrix.rows + 1);
+  if (const double limit = std::max<double>(harmless_bytes, max_growth * csr_bytes);
+      bytes > limit) {
+    const double sliced_bytes = sliced_ell_footprint(matrix).bytes;
     throw UnsuitableFormatError(fmt::format(
-        "{} would take {}, {:.1f} times CSR's {}; use {}", layout.name, format_bytes(bytes),
+        "{} would take {}, {:.1f} times CSR's {}; use {}", format.name, format_bytes(bytes),
         bytes / csr_bytes, format_bytes(csr_bytes),
         sliced_bytes < 1.5 * csr_bytes && sliced_bytes <= limit ? "sliced ELL or CSR" : "CSR"));
   }
-  const std::int64_t largest_index =
-      std::max(layout.slicing.slots(), std::ssize(layout.slicing.order));
-  if (profile.index_bytes == sizeof(std::int32_t) && largest_index > max_index<std::int32_t>) {
+  const std::int64_t largest_index = std::max(slicing.slots(), std::ssize(slicing.order));
+  if (largest_index > max_index<I>) {
     throw UnsuitableFormatError(
         fmt::format("{} would count to {}, too far for 32-bit indices; use CSR or 64-bit indices",
-                    layout.name, largest_index));
+                    format.name, largest_index));
   }
+  return slicing;
 }
 
 void validate(const Slicing& slicing, std::int64_t slots) {
@@ -178,37 +163,36 @@ void validate(const Slicing& slicing, std::int64_t slots) {
 template <Scalar T, Index I>
 Footprint csr_footprint(CsrView<T, I> matrix) {
   validate(matrix);
-  return {
-      detail::bytes_of(matrix.nnz(), detail::saturating_add(matrix.rows, 1), sizeof(I), sizeof(T))};
+  return {detail::bytes_of<T, I>(matrix.nnz(), detail::saturating_add(matrix.rows, 1))};
 }
 
 template <Scalar T, Index I>
 Footprint coo_footprint(CsrView<T, I> matrix) {
   validate(matrix);
-  return {detail::bytes_of(matrix.nnz(), matrix.nnz(), sizeof(I), sizeof(T))};
+  return {detail::bytes_of<T, I>(matrix.nnz(), matrix.nnz())};
 }
 
 template <Scalar T, Index I>
 Footprint ell_footprint(CsrView<T, I> matrix) {
-  return detail::ell_layout(detail::profile_of(matrix)).footprint;
+  return detail::footprint_of(matrix, detail::PaddedFormat::ell(matrix.rows));
 }
 
 template <Scalar T, Index I>
 Footprint padded_csr_footprint(CsrView<T, I> matrix, std::int64_t width) {
-  return detail::padded_csr_layout(detail::profile_of(matrix), width).footprint;
+  return detail::footprint_of(matrix, detail::PaddedFormat::padded_csr(width));
 }
 
 template <Scalar T, Index I>
 Footprint sliced_ell_footprint(CsrView<T, I> matrix, SliceOptions options) {
-  return detail::sliced_ell_layout(detail::profile_of(matrix), options).footprint;
+  return detail::footprint_of(matrix, detail::PaddedFormat::sliced_ell(options));
 }
 
-#define TAMIS_INSTANTIATE(T, I)                                         \
-  template detail::RowProfile detail::profile_of(CsrView<T, I>);        \
-  template Footprint csr_footprint(CsrView<T, I>);                      \
-  template Footprint coo_footprint(CsrView<T, I>);                      \
-  template Footprint ell_footprint(CsrView<T, I>);                      \
-  template Footprint padded_csr_footprint(CsrView<T, I>, std::int64_t); \
+#define TAMIS_INSTANTIATE(T, I)                                                                  \
+  template detail::Slicing detail::suitable_slicing(CsrView<T, I>, const PaddedFormat&, double); \
+  template Footprint csr_footprint(CsrView<T, I>);                                               \
+  template Footprint coo_footprint(CsrView<T, I>);                                               \
+  template Footprint ell_footprint(CsrView<T, I>);                                               \
+  template Footprint padded_csr_footprint(CsrView<T, I>, std::int64_t);                          \
   template Footprint sliced_ell_footprint(CsrView<T, I>, SliceOptions);
 TAMIS_FOR_EACH_SCALAR_AND_INDEX(TAMIS_INSTANTIATE)
 

@@ -3,8 +3,8 @@
 // widths rounded up.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "tamis/formats.hpp"
@@ -23,31 +23,24 @@ struct Slicing {
   }
 };
 
-/// A valid matrix as the layouts see it, without its types.
-struct RowProfile {
-  std::vector<std::int64_t> lengths;
-  std::int64_t entries;
-  std::int64_t index_bytes;
-  std::int64_t value_bytes;
-};
-
-/// Throws ArgumentError for malformed arrays.
-template <Scalar T, Index I>
-RowProfile profile_of(CsrView<T, I> matrix);
-
-/// A format's slicing of one matrix, and what it would cost.
-struct Layout {
+/// What tells one padded format from another.
+struct PaddedFormat {
   const char* name;
-  Slicing slicing;
-  Footprint footprint;
+  SliceOptions slices;
+  std::int64_t width_multiple = 1;
+  bool stores_offsets = true;
+
+  static PaddedFormat ell(std::int64_t rows) {
+    return {"ELL", {std::max<std::int64_t>(rows, 1)}, 1, false};
+  }
+  static PaddedFormat padded_csr(std::int64_t width) { return {"padded CSR", {1}, width}; }
+  static PaddedFormat sliced_ell(SliceOptions options) { return {"sliced ELL", options}; }
 };
 
-Layout ell_layout(const RowProfile& profile);
-Layout padded_csr_layout(const RowProfile& profile, std::int64_t width);
-Layout sliced_ell_layout(const RowProfile& profile, SliceOptions options);
-
-/// Throws UnsuitableFormatError, with the figure and a better format, if the layout blows up.
-void require_suitable(const Layout& layout, const RowProfile& profile, double max_growth);
+/// Throws ArgumentError for malformed arrays or options, and UnsuitableFormatError, with the figure
+/// and a better format, if this one blows up.
+template <Scalar T, Index I>
+Slicing suitable_slicing(CsrView<T, I> matrix, const PaddedFormat& format, double max_growth);
 
 /// Throws ArgumentError unless a slicing from a caller is consistent and covers `slots` slots.
 void validate(const Slicing& slicing, std::int64_t slots);

@@ -1,11 +1,14 @@
 // Bytes that are read once, from start to end.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
+
+#include "src/runtime/host_memory.hpp"
 
 namespace tamis::detail {
 
@@ -59,5 +62,15 @@ class ByteSource {
 
 /// How much a packed file may hold that no header accounts for.
 inline constexpr std::int64_t max_spare_bytes = std::int64_t{128} << 20;
+
+/// Makes room for `more` elements in an array that grows as `file` is read. Throws
+/// OutOfMemoryError.
+template <class T>
+void reserve_more(std::vector<T>& array, std::size_t more, const std::string& file) {
+  if (array.size() + more <= array.capacity()) return;
+  const std::size_t capacity = std::max(array.size() + more, 2 * array.size());
+  require_host_memory(static_cast<double>(capacity) * sizeof(T), "reading " + file);
+  array.reserve(capacity);
+}
 
 }  // namespace tamis::detail

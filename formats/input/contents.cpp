@@ -12,7 +12,7 @@
 
 #include "formats/file_names.hpp"
 #include "formats/input/unpack.hpp"
-#include "formats/quote.hpp"
+#include "src/runtime/text.hpp"
 #include "tamis/error.hpp"
 
 namespace tamis::detail {
@@ -79,7 +79,7 @@ class MatrixArchive final : public ArchiveReader {
     constexpr std::size_t shown = 10;
     std::string list;
     for (std::size_t k = 0; k < std::min(matrices.size(), shown + 1); ++k) {
-      list += (k > 0 ? ", " : "") + (k < shown ? quote(matrices[k].string()) : "...");
+      list += (k > 0 ? ", " : "") + (k < shown ? text::quote(matrices[k].string()) : "...");
     }
     throw ParseError(
         name(), 0,

@@ -33,4 +33,7 @@ class InputFile {
   std::shared_ptr<State> state_;
 };
 
+/// Every byte of a file or a pipe, as it is. Throws IoError or OutOfMemoryError.
+std::vector<std::uint8_t> read_file(const std::string& path);
+
 }  // namespace tamis::detail

@@ -12,7 +12,7 @@
 #include <clocale>
 #include <utility>
 
-#include "formats/quote.hpp"
+#include "src/runtime/text.hpp"
 #include "tamis/error.hpp"
 
 namespace tamis::detail {
@@ -196,7 +196,7 @@ void ArchiveReader::fail() const {
   const char* cause = archive_error_string(archive_.get());
   throw ParseError(name_, 0,
                    "can't unpack it; it is damaged or cut short" +
-                       (cause != nullptr ? ": " + quote(cause) : ""));
+                       (cause != nullptr ? ": " + text::quote(cause) : ""));
 }
 
 }  // namespace tamis::detail

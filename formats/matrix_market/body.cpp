@@ -14,7 +14,7 @@
 
 #include "formats/matrix_market/file.hpp"
 #include "formats/matrix_market/scanner.hpp"
-#include "formats/quote.hpp"
+#include "src/runtime/text.hpp"
 #include "src/runtime/threads.hpp"
 #include "tamis/error.hpp"
 
@@ -36,7 +36,7 @@ namespace {
   if (header.is_complex()) hint = "a line holds one entry";
   if (header.field == Field::pattern) hint = "a pattern has no values";
   if (header.layout == FileLayout::array) hint = "an array has one value a line, column by column";
-  throw BadLine(fmt::format("extra {} after the entry; {}", quote(word), hint));
+  throw BadLine(fmt::format("extra {} after the entry; {}", text::quote(word), hint));
 }
 
 /// Why an entry can't be on the diagonal, if it can't.

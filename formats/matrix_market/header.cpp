@@ -7,7 +7,7 @@
 #include "formats/index_range.hpp"
 #include "formats/matrix_market/file.hpp"
 #include "formats/matrix_market/scanner.hpp"
-#include "formats/quote.hpp"
+#include "src/runtime/text.hpp"
 #include "tamis/error.hpp"
 
 namespace tamis {
@@ -30,8 +30,8 @@ Meaning parse_keyword(Scanner& scanner, std::string_view what,
     expected += fmt::format("{}{}", expected.empty() ? "" : ", ", keyword.word);
   }
   throw BadLine(word.empty() ? fmt::format("the banner lacks the {}, one of: {}", what, expected)
-                             : fmt::format("unknown {} {}; expected one of: {}", what, quote(word),
-                                           expected));
+                             : fmt::format("unknown {} {}; expected one of: {}", what,
+                                           text::quote(word), expected));
 }
 
 void parse_banner(Scanner& scanner, MatrixMarketFile& file) {
@@ -41,7 +41,7 @@ void parse_banner(Scanner& scanner, MatrixMarketFile& file) {
     throw BadLine(fmt::format(
         "expected a %%MatrixMarket banner, but found {}; Tamis reads matrices in Matrix Market and "
         "in SciPy's .npz, plain or packed by gzip, bzip2, xz, zstd, tar or zip",
-        quote(line.finish_line())));
+        text::quote(line.finish_line())));
   }
   MatrixMarketHeader& header = file.header;
   file.is_vector = parse_keyword<bool>(scanner, "object", {{"matrix", false}, {"vector", true}});
@@ -61,7 +61,8 @@ void parse_banner(Scanner& scanner, MatrixMarketFile& file) {
                                              {"skew-symmetric", Symmetry::skew_symmetric},
                                              {"hermitian", Symmetry::hermitian}});
   if (!scanner.line_is_spent()) {
-    throw BadLine(fmt::format("unexpected {} after the banner", quote(scanner.finish_line())));
+    throw BadLine(
+        fmt::format("unexpected {} after the banner", text::quote(scanner.finish_line())));
   }
   if (header.field == Field::pattern) {
     if (header.layout == FileLayout::array) throw BadLine("an array can't be a pattern");
@@ -88,7 +89,7 @@ void parse_size_line(Scanner& scanner, MatrixMarketFile& file) {
   const auto refuse = [&] {
     return BadLine(fmt::format("the size line must be '{}{}', but is {}",
                                file.is_vector ? "LENGTH" : "ROWS COLUMNS",
-                               coordinate ? " ENTRIES" : "", quote(line.finish_line())));
+                               coordinate ? " ENTRIES" : "", text::quote(line.finish_line())));
   };
   const auto count = [&](std::string_view what) {
     if (scanner.line_is_spent()) throw refuse();

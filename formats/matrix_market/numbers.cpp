@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "formats/quote.hpp"
+#include "src/runtime/text.hpp"
 
 namespace tamis::detail {
 namespace {
@@ -67,7 +67,7 @@ Decimal parse_decimal(std::string_view word, std::string_view what) {
   if (number.digits.empty() || !exponent) {
     const bool has_comma = word.find(',') != word.npos;
     throw BadLine(fmt::format(
-        "{} {} {}", what, quote(word),
+        "{} {} {}", what, text::quote(word),
         has_comma ? "has a comma; numbers take a decimal point, and spaces go between them"
                   : "is not a number"));
   }
@@ -94,19 +94,19 @@ std::string rounding_fault(std::string_view word, std::string_view what) {
   return fmt::format(
       "{} {} lacks its last digits, so it may have been rounded; write it as an integer, with %d "
       "and not %g",
-      what, quote(word));
+      what, text::quote(word));
 }
 
 WholeNumber parse_whole_number(std::string_view word, std::string_view what) {
   const Decimal number = parse_decimal(word, what);
   if (number.exponent < 0) {
-    throw BadLine(fmt::format("{} {} is not a whole number", what, quote(word)));
+    throw BadLine(fmt::format("{} {} is not a whole number", what, text::quote(word)));
   }
   std::int64_t whole = 0;
   for (std::int64_t k = 0; k < number.whole_digits(); ++k) {
     const int digit = k < std::ssize(number.digits) ? number.digits[k] - '0' : 0;
     if (__builtin_mul_overflow(whole, 10, &whole) || __builtin_add_overflow(whole, digit, &whole)) {
-      throw BadLine(fmt::format("{} {} is too large for 64 bits", what, quote(word)));
+      throw BadLine(fmt::format("{} {} is too large for 64 bits", what, text::quote(word)));
     }
   }
   // R, for one, writes an exact 1e+05, but only where that is shorter than the digits.
@@ -125,7 +125,7 @@ Real parse_finite_value(std::string_view word) {
   Real value = 0;  // Out of range leaves it so.
   if (std::from_chars(plain.data(), plain.data() + plain.size(), value).ec != std::errc{} &&
       number.whole_digits() > 0) {
-    throw BadLine(fmt::format("value {} is too large for {}", quote(word),
+    throw BadLine(fmt::format("value {} is too large for {}", text::quote(word),
                               std::same_as<Real, float> ? "float" : "double"));
   }
   return number.negative ? -value : value;

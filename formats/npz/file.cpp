@@ -9,9 +9,9 @@
 #include "formats/index_range.hpp"
 #include "formats/narrow_value.hpp"
 #include "formats/npz/npy.hpp"
-#include "formats/quote.hpp"
 #include "src/runtime/host_memory.hpp"
 #include "src/runtime/instantiate.hpp"
+#include "src/runtime/text.hpp"
 #include "src/runtime/threads.hpp"
 
 namespace tamis::detail {
@@ -112,7 +112,7 @@ NpzFile::NpzFile(const InputFile& file) : MatrixFile(file.name()), file_(file) {
   format_ = format.text();
   if (!is_csr() && format_ != "csc" && format_ != "coo" && format_ != "bsr" && format_ != "dia") {
     format.refuse(
-        fmt::format("says {}, but Tamis reads csr, csc, coo, bsr and dia", quote(format_)));
+        fmt::format("says {}, but Tamis reads csr, csc, coo, bsr and dia", text::quote(format_)));
   }
 
   NpyArray shape(file, "shape");

@@ -9,7 +9,7 @@
 #include <cstring>
 #include <utility>
 
-#include "formats/quote.hpp"
+#include "src/runtime/text.hpp"
 #include "tamis/error.hpp"
 
 namespace tamis::detail {
@@ -90,7 +90,8 @@ void NpyArray::parse_header(std::string_view header) {
   std::int16_t width = 0;
   std::from_chars(type_.data() + 2, type_.data() + type_.size(), width);
   element_bytes_ = (kind_ == 'U' ? 4 : 1) * std::int64_t{width};
-  if (element_bytes_ <= 0) refuse(fmt::format("has the type {}, which is no number", quote(type_)));
+  if (element_bytes_ <= 0)
+    refuse(fmt::format("has the type {}, which is no number", text::quote(type_)));
 
   // Python 2 put an L after each side.
   for (std::size_t at = 1; (at = sides.find_first_not_of(", L", at)) != sides.npos;) {
@@ -136,10 +137,10 @@ void NpyArray::refill(Batch<Number>& batch) {
     } else if constexpr (std::integral<Stored>) {
       decode<Stored, Number>(bytes, batch.numbers);
     } else {
-      refuse(fmt::format("has the type {}, but must hold integers", quote(type_)));
+      refuse(fmt::format("has the type {}, but must hold integers", text::quote(type_)));
     }
   });
-  if (!known) refuse(fmt::format("has the type {}, which Tamis doesn't read", quote(type_)));
+  if (!known) refuse(fmt::format("has the type {}, which Tamis doesn't read", text::quote(type_)));
 }
 
 template void NpyArray::refill(Batch<std::int64_t>&);

@@ -9,8 +9,8 @@
 #include <span>
 #include <string_view>
 
+#include "formats/input/input_file.hpp"
 #include "formats/output_file.hpp"
-#include "formats/read_file.hpp"
 #include "src/runtime/host_memory.hpp"
 #include "tamis/error.hpp"
 

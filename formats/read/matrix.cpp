@@ -18,12 +18,6 @@ namespace tamis {
 namespace detail {
 namespace {
 
-[[noreturn]] void refuse_sum(const std::string& file, std::int64_t row, std::int64_t column) {
-  throw ParseError(
-      file, 0,
-      fmt::format("the sum of the entries repeated at ({},{}) overflows", row + 1, column + 1));
-}
-
 /// Returns false if finite values overflowed.
 template <Scalar T>
 bool add_to(T& sum, T value) {
@@ -64,7 +58,9 @@ void sum_repeats(Csr<T, I>& matrix, std::int64_t first_row, const std::string& f
         matrix.columns[kept] = matrix.columns[entry];
         matrix.values[kept++] = matrix.values[entry];
       } else if (!add_to(matrix.values[kept - 1], matrix.values[entry])) {
-        refuse_sum(file, first_row + row, matrix.columns[entry]);
+        throw ParseError(file, 0,
+                         fmt::format("the sum of the entries repeated at ({},{}) overflows",
+                                     first_row + row + 1, matrix.columns[entry] + 1));
       }
     }
     matrix.row_offsets[row + 1] = kept;
@@ -95,7 +91,7 @@ template <Scalar T, Index I>
 Csr<T, I> read_unsorted(MatrixFile& file, RowRange rows, std::vector<Places<I>>& places) {
   const MatrixMarketHeader& header = file.header;
   const Symmetry symmetry = header.symmetry;
-  SizeGuard guard(file, rows.size(), sizeof(T), sizeof(I), max_index<I>);
+  SizeGuard<T, I> guard(file, rows.size());
   if (const auto* npz = dynamic_cast<const NpzFile*>(&file); npz != nullptr && npz->is_csr()) {
     return npz->read_csr<T, I>(rows);
   }
@@ -164,14 +160,8 @@ Csr<T, I> read_rows(MatrixFile& file, RowRange rows) try {
   Csr<T, I> matrix = read_unsorted<T>(file, rows, places);
   if (file.header.symmetry == Symmetry::general) places.clear();
 
-  std::vector<I> repeat_rows = sort_rows<I>(
-      matrix.row_offsets, matrix.columns, [&](I first, std::span<const std::pair<I, I>> order) {
-        T* const row = matrix.values.data() + first;
-        const std::vector<T> unsorted(row, row + order.size());
-        for (std::size_t k = 0; k < order.size(); ++k) row[k] = unsorted[order[k].second];
-      });
+  const std::vector<I> repeat_rows = sort_rows(matrix, rows.begin);
   if (repeat_rows.empty()) return matrix;
-  for (I& row : repeat_rows) row += static_cast<I>(rows.begin);
   require_one_side(std::exchange(places, {}), repeat_rows, file.name);
   sum_repeats(matrix, rows.begin, file.name);
   return matrix;

@@ -1,5 +1,4 @@
-#include "formats/read/number_list.hpp"
-
+// Vectors as a plain table of numbers, in the spellings of NumPy, MATLAB and spreadsheets.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,9 +7,9 @@
 #include <string_view>
 #include <utility>
 
-#include "formats/guarded_growth.hpp"
 #include "formats/matrix_market/scanner.hpp"
 #include "formats/narrow_value.hpp"
+#include "formats/read/vectors.hpp"
 #include "tamis/error.hpp"
 
 namespace tamis::detail {

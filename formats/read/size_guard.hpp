@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 
 #include "formats/index_range.hpp"
@@ -11,18 +10,13 @@ namespace tamis::detail {
 
 /// Refuses a matrix that is too large, early. The header's entry count is believed only once the
 /// file has proved long, since the head of a huge file should be reported as cut short.
+template <Scalar T, Index I>
 class SizeGuard {
  public:
   /// `rows` of the file are being read.
-  SizeGuard(const MatrixFile& file, std::int64_t rows, std::size_t value_bytes,
-            std::size_t index_bytes, std::int64_t index_limit)
-      : file_(file),
-        rows_(rows),
-        value_bytes_(value_bytes),
-        index_bytes_(index_bytes),
-        limit_(index_limit) {
-    require_indexable(file.name, file.header.rows, "rows", limit_);
-    require_indexable(file.name, file.header.cols, "columns", limit_);
+  SizeGuard(const MatrixFile& file, std::int64_t rows) : file_(file), rows_(rows) {
+    require_indexable(file.name, file.header.rows, "rows", max_index<I>);
+    require_indexable(file.name, file.header.cols, "columns", max_index<I>);
     require_memory(0, 0);
   }
 
@@ -33,7 +27,7 @@ class SizeGuard {
     const bool all_kept =
         file_.header.layout == FileLayout::coordinate && rows_ == file_.header.rows;
     const std::int64_t expected = all_kept ? file_.header.entries : held;
-    require_indexable(file_.name, expected, "entries", limit_);
+    require_indexable(file_.name, expected, "entries", max_index<I>);
     require_memory(expected, held);
   }
 
@@ -42,17 +36,14 @@ class SizeGuard {
 
   void require_memory(double expected, double held) const {
     const int copies = file_.header.symmetry == Symmetry::general ? 1 : 2;
-    require_host_memory((expected - held) * (2 * index_bytes_ + value_bytes_) +
-                            copies * expected * (index_bytes_ + value_bytes_) +
-                            static_cast<double>(rows_) * index_bytes_,
+    require_host_memory((expected - held) * (2 * sizeof(I) + sizeof(T)) +
+                            copies * expected * (sizeof(I) + sizeof(T)) +
+                            static_cast<double>(rows_) * sizeof(I),
                         "reading " + file_.name);
   }
 
   const MatrixFile& file_;
   std::int64_t rows_;
-  double value_bytes_;
-  double index_bytes_;
-  std::int64_t limit_;
   std::int64_t next_check_ = entries_between_checks;
 };
 

@@ -1,22 +1,48 @@
+// Putting the rows of a matrix that has just been read in order.
 #pragma once
 
-#include <functional>
-#include <span>
+#include <algorithm>
 #include <utility>
-#include <vector>
 
-#include "tamis/types.hpp"
+#include "src/runtime/threads.hpp"
+#include "tamis/csr.hpp"
 
 namespace tamis::detail {
 
-/// In the row that starts at entry `first`, moves value `order[k].second` to place k.
-template <Index I>
-using ReorderValues = std::function<void(I first, std::span<const std::pair<I, I>> order)>;
-
 /// Sorts each row by column, keeping the order of repeats. Returns the rows that have repeats,
-/// rising.
-template <Index I>
-std::vector<I> sort_rows(const std::vector<I>& offsets, std::vector<I>& columns,
-                         const ReorderValues<I>& reorder);
+/// rising, and counted as in a file where the first is `first_row`.
+template <Scalar T, Index I>
+std::vector<I> sort_rows(Csr<T, I>& matrix, std::int64_t first_row) {
+  const double rows_per_entry = std::min(matrix.rows / (matrix.nnz() + 1.0), 1.0);
+  const auto grain = 1 + static_cast<std::int64_t>(cheap_items_per_task * rows_per_entry);
+  std::vector<std::vector<I>> repeats_by_task(matrix.rows / grain + 1);
+  parallel_for(matrix.rows, grain, [&](std::int64_t begin, std::int64_t end) {
+    std::vector<std::pair<I, I>> order;
+    std::vector<T> unsorted;
+    for (auto row = begin; row < end; ++row) {
+      const I first = matrix.row_offsets[row];
+      const auto cells =
+          std::span(matrix.columns).first(matrix.row_offsets[row + 1]).subspan(first);
+      if (std::ranges::adjacent_find(cells, std::greater_equal{}) == cells.end()) continue;
+      order.resize(cells.size());
+      for (I k = 0; k < std::ssize(cells); ++k) order[k] = {cells[k], k};
+      std::sort(order.begin(), order.end());
+      T* const values = &matrix.values[first];
+      unsorted.assign(values, values + cells.size());
+      for (I k = 0; k < std::ssize(cells); ++k) {
+        cells[k] = order[k].first;
+        values[k] = unsorted[order[k].second];
+      }
+      if (std::ranges::adjacent_find(cells) != cells.end()) {
+        repeats_by_task[begin / grain].push_back(static_cast<I>(first_row + row));
+      }
+    }
+  });
+  std::vector<I> repeat_rows;
+  for (const auto& found : repeats_by_task) {
+    repeat_rows.insert(repeat_rows.end(), found.begin(), found.end());
+  }
+  return repeat_rows;
+}
 
 }  // namespace tamis::detail

@@ -8,7 +8,6 @@
 
 #include "formats/matrix_market/file.hpp"
 #include "formats/narrow_value.hpp"
-#include "formats/read/number_list.hpp"
 #include "src/runtime/host_memory.hpp"
 #include "src/runtime/instantiate.hpp"
 #include "tamis/error.hpp"

@@ -6,10 +6,15 @@
 #include <filesystem>
 #include <optional>
 
-#include "formats/input/input_file.hpp"
+#include "formats/input/contents.hpp"
 #include "tamis/files.hpp"
 
 namespace tamis::detail {
+
+/// A plain table of numbers, a vector to a column, as numpy.savetxt writes it. Throws IoError,
+/// ParseError and OutOfMemoryError.
+template <std::floating_point Real>
+AnyMultiVector<Real> read_number_list(Contents contents);
 
 /// As `tamis::read_any_vectors`.
 template <std::floating_point Real>

@@ -4,8 +4,8 @@
 
 #include <array>
 
+#include "formats/input/input_file.hpp"
 #include "formats/output_file.hpp"
-#include "formats/read_file.hpp"
 #include "src/cli/choices.hpp"
 #include "src/cli/console.hpp"
 #include "src/cli/output.hpp"

@@ -8,8 +8,8 @@
 #include <numeric>
 
 #include "formats/generators/pattern.hpp"
+#include "formats/input/input_file.hpp"
 #include "formats/read/matrix_file.hpp"
-#include "formats/read_file.hpp"
 #include "src/mpi/borders.hpp"
 #include "src/runtime/host_device.hpp"
 #include "src/runtime/host_memory.hpp"

@@ -67,6 +67,15 @@ std::string printable(std::string_view text) {
   return result;
 }
 
+std::string quote(std::string_view text) {
+  constexpr std::size_t shown = 60;
+  std::string quoted = "'";
+  for (const unsigned char c : text.substr(0, shown)) {
+    quoted += c >= ' ' && c <= '~' ? std::string(1, c) : fmt::format("\\x{:02x}", c);
+  }
+  return quoted + (text.size() > shown ? "...'" : "'");
+}
+
 Table::Table(std::vector<std::string> headings) {
   for (std::string& heading : headings) {
     to_the_left_.push_back(heading.starts_with('<'));

@@ -20,6 +20,10 @@ std::string roughly(double seconds);  ///< 40 s, 12 min, 2 h 5 min
 /// Escapes control characters and broken UTF-8, so that a file's name can't drive the terminal.
 std::string printable(std::string_view text);
 
+/// The start of `text` in quotes, with all but printable ASCII escaped, so that it shows what an
+/// editor would hide and can't drive a terminal.
+std::string quote(std::string_view text);
+
 class Table {
  public:
   /// A heading that starts with '<' sets its column to the left; the others are set to the right.

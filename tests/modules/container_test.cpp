@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "formats/read_file.hpp"
+#include "formats/input/input_file.hpp"
 #include "tamis/lzss.hpp"
 #include "tests/modules/lzss_data.hpp"
 

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <filesystem>
 
+#include "formats/input/input_file.hpp"
 #include "formats/png/png.hpp"
-#include "formats/read_file.hpp"
 #include "src/runtime/hash.hpp"
 #include "tamis/generators.hpp"
 

@@ -10,7 +10,6 @@ tamis_add_for_both_sides(preconditioners preconditioners/block_jacobi.cpp
 tamis_add_for_both_sides(solvers solvers/bicgstab.cpp solvers/cg.cpp solvers/gmres.cpp
   solvers/iteration.cpp solvers/residual_meter.cpp)
 
-foreach(family vector spmv/plan spmv/classic modules/histogram modules/median modules/bytes
-    modules/lzss)
+foreach(family vector spmv/plan spmv/classic modules)
   add_subdirectory(${family})
 endforeach()

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstring>
 
-#include "kernels/modules/bytes/arguments.hpp"
+#include "kernels/modules/bytes/operations.hpp"
 #include "src/runtime/threads.hpp"
 
 namespace tamis {

@@ -6,8 +6,8 @@
 #include <numeric>
 #include <vector>
 
-#include "kernels/modules/histogram/arguments.hpp"
 #include "kernels/modules/histogram/bins.hpp"
+#include "kernels/modules/histogram/histogram.hpp"
 #include "src/runtime/threads.hpp"
 
 namespace tamis {

@@ -9,7 +9,7 @@
 #include <cstring>
 #include <vector>
 
-#include "kernels/modules/median/arguments.hpp"
+#include "kernels/modules/median/median.hpp"
 #include "kernels/modules/median/network.hpp"
 #include "kernels/modules/median/pixels.hpp"
 #include "src/runtime/threads.hpp"

@@ -6,7 +6,7 @@
 #include "kernels/backend/gpu/byte_packets.cuh"
 #include "kernels/backend/gpu/grid.cuh"
 #include "kernels/backend/gpu/occupancy.cuh"
-#include "kernels/modules/bytes/arguments.hpp"
+#include "kernels/modules/bytes/operations.hpp"
 #include "tamis/buffer.hpp"
 
 namespace tamis {

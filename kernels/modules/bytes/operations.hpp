@@ -3,10 +3,12 @@
 
 #include <cstdint>
 
+#include "src/runtime/arguments.hpp"
 #include "src/runtime/host_device.hpp"
 #include "tamis/bytes.hpp"
 
-namespace tamis::detail::swar {
+namespace tamis::detail {
+namespace swar {
 
 template <class Word>
 TAMIS_HOST_DEVICE constexpr Word each_byte(std::uint8_t value) {
@@ -111,4 +113,26 @@ TAMIS_HOST_DEVICE void dispatch(BinaryByteOp op, Use use) {
   }
 }
 
-}  // namespace tamis::detail::swar
+}  // namespace swar
+
+// The checks that both sides make. Each throws ArgumentError.
+
+template <class Op, class Out, class... In>
+void require_byte_operands(Op op, Out out, In... inputs) {
+  bool known = false;
+  swar::dispatch(op, [&](auto /*function*/) { known = true; });
+  if (!known) throw ArgumentError("there is no such byte operation");
+  for (const auto& input : {inputs...}) {
+    require_length("an input", input.size(), out.size());
+    if (input.data() == out.data()) continue;
+    require_disjoint("the output partly", out, "an input", input);
+  }
+}
+
+template <class Bytes, class Total>
+void require_bit_count_operands(Bytes bytes, Total total) {
+  require_length("total", total.size(), 1);
+  require_disjoint("total", total, "bytes", bytes);
+}
+
+}  // namespace tamis::detail

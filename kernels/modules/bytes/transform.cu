@@ -8,7 +8,7 @@
 
 #include "kernels/backend/gpu/byte_packets.cuh"
 #include "kernels/backend/gpu/grid.cuh"
-#include "kernels/modules/bytes/arguments.hpp"
+#include "kernels/modules/bytes/operations.hpp"
 
 namespace tamis {
 namespace detail {

@@ -1,8 +1,7 @@
-#include "kernels/modules/histogram/arguments.hpp"
-
 #include <fmt/format.h>
 
 #include "kernels/modules/histogram/bins.hpp"
+#include "kernels/modules/histogram/histogram.hpp"
 
 namespace tamis::detail {
 namespace {

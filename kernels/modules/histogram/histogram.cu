@@ -17,7 +17,6 @@
 #include "kernels/backend/gpu/byte_packets.cuh"
 #include "kernels/backend/gpu/occupancy.cuh"
 #include "kernels/backend/gpu/warp.cuh"
-#include "kernels/modules/histogram/arguments.hpp"
 #include "kernels/modules/histogram/bins.hpp"
 
 namespace tamis {

@@ -2,8 +2,8 @@
 // rank walks it again. Reads each count once, uncoalesced: there are few.
 #include "kernels/backend/gpu/block_scan.cuh"
 #include "kernels/backend/gpu/grid.cuh"
-#include "kernels/modules/histogram/arguments.hpp"
 #include "kernels/modules/histogram/bins.hpp"
+#include "kernels/modules/histogram/histogram.hpp"
 
 namespace tamis {
 namespace detail {

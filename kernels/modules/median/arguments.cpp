@@ -1,8 +1,8 @@
-#include "kernels/modules/median/arguments.hpp"
-
 #include <fmt/format.h>
 
 #include <functional>
+
+#include "kernels/modules/median/median.hpp"
 
 namespace tamis::detail {
 namespace {

@@ -10,11 +10,8 @@
 // for each. That is far slower.
 #include "kernels/modules/median/median.hpp"
 
-#include <algorithm>
-
 #include "kernels/backend/gpu/occupancy.cuh"
 #include "kernels/backend/gpu/warp.cuh"
-#include "kernels/modules/median/arguments.hpp"
 #include "kernels/modules/median/tile.cuh"
 #include "tamis/device.hpp"
 

@@ -3,21 +3,15 @@
 
 #include <cstddef>
 
+#include "kernels/backend/array.hpp"
 #include "tamis/csr.hpp"
 
 namespace tamis::detail {
 
-template <class T>
-DeviceBuffer<T> device_copy(DeviceSpan<const T> span, Gpu gpu) {
-  DeviceBuffer<T> buffer(span.size(), gpu);
-  tamis::copy(span, buffer, gpu.stream);
-  return buffer;
-}
-
 template <Scalar T, Index I>
 DeviceCsr<T, I> device_copy(DeviceCsrView<T, I> matrix, Gpu gpu) {
-  return {matrix.rows, matrix.cols, device_copy(matrix.row_offsets, gpu),
-          device_copy(matrix.columns, gpu), device_copy(matrix.values, gpu)};
+  return {matrix.rows, matrix.cols, copy_of(matrix.row_offsets, gpu), copy_of(matrix.columns, gpu),
+          copy_of(matrix.values, gpu)};
 }
 
 template <class... Buffers>

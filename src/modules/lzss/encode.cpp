@@ -117,46 +117,26 @@ std::vector<Token> find_tokens(Bytes data, std::size_t begin, std::size_t end, s
   return tokens;
 }
 
-class StreamWriter {
- public:
-  explicit StreamWriter(std::size_t data_bytes) {
-    const std::size_t most = data_bytes + ceil_div(data_bytes, group_tokens);
-    require_host_memory(most, "an LZSS stream");
-    stream_.reserve(most);
-  }
-
-  void add(Token token) {
-    if (tokens_ % group_tokens == 0) {
-      flags_at_ = stream_.size();
-      stream_.push_back(0);
-    }
-    stream_.push_back(token.bytes.first);
-    if (token.size == 1) {
-      stream_[flags_at_] |= 1U << tokens_ % group_tokens;
-    } else {
-      stream_.push_back(token.bytes.second);
-    }
-    ++tokens_;
-  }
-
-  std::vector<std::uint8_t> finish() && {
-    stream_.shrink_to_fit();
-    return std::move(stream_);
-  }
-
- private:
-  std::vector<std::uint8_t> stream_;
-  std::size_t flags_at_ = 0;
-  std::size_t tokens_ = 0;
-};
-
 }  // namespace
 }  // namespace detail::lzss
 
 std::vector<std::uint8_t> lzss_encode(std::span<const std::uint8_t> data, Cpu cpu,
                                       std::uint8_t fill) {
   using namespace detail::lzss;
-  StreamWriter writer(data.size());
+  const std::size_t most_bytes = data.size() + detail::ceil_div(data.size(), group_tokens);
+  detail::require_host_memory(most_bytes, "an LZSS stream");
+  std::vector<std::uint8_t> stream;
+  stream.reserve(most_bytes);
+  auto write = [&, flags_at = std::size_t{0}, count = 0U](Token token) mutable {
+    const unsigned bit = count++ % group_tokens;
+    if (bit == 0) {
+      flags_at = stream.size();
+      stream.push_back(0);
+    }
+    stream.push_back(token.bytes.first);
+    if (token.size == 1) stream[flags_at] |= 1U << bit;
+    if (token.size == 2) stream.push_back(token.bytes.second);
+  };
   // Tokens take more room than the data, so only a few pieces a thread are held at once.
   const std::size_t round_bytes = piece_bytes * 4 * detail::thread_count(cpu);
   for (std::size_t round = 0; round < data.size(); round += round_bytes) {
@@ -166,10 +146,11 @@ std::vector<std::uint8_t> lzss_encode(std::span<const std::uint8_t> data, Cpu cp
       pieces[begin / piece_bytes] = find_tokens(data, round + begin, round + end, fill);
     });
     for (const auto& tokens : pieces) {
-      for (const Token token : tokens) writer.add(token);
+      for (const Token token : tokens) write(token);
     }
   }
-  return std::move(writer).finish();
+  stream.shrink_to_fit();
+  return stream;
 }
 
 }  // namespace tamis

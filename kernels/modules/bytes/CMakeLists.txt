@@ -1,1 +1,0 @@
-tamis_add_kernels(bytes count_bits.cu transform.cu)

@@ -1,1 +1,0 @@
-tamis_add_with_cuda(decode.cu)

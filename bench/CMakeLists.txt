@@ -9,7 +9,7 @@ add_library(tamis_bench
   harness/summary/figures.cpp harness/summary/tables.cpp harness/summary/verdict.cpp
   harness/timing/cpu_timer.cpp harness/timing/doubt.cpp harness/timing/machine.cpp
   harness/timing/timer.cpp
-  suites/cases.cpp suites/folder.cpp
+  suites/cases.cpp
   ../src/peers/eigen.cpp ../src/peers/kernels.cpp)
 add_library(tamis::bench ALIAS tamis_bench)
 target_link_libraries(tamis_bench

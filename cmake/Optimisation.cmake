@@ -5,7 +5,7 @@
 set(TAMIS_OPTIMISATION_LEVELS
   # Timed, or a reference that runs on every entry.
   -O3 "^bench/harness/(reference|stage|timing/|records/structure)"
-  -O3 "^bench/suites/.*(eigen|inputs|workloads)"
+  -O3 "^bench/suites/.*(eigen|inputs|primitives/)"
   # This code waits on memory or on the plans.
   -O2 "^(formats|src/mpi)/"
   -O1 "^src/dynamic/"

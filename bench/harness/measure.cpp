@@ -121,12 +121,7 @@ void measure_into(Result& result, CsrView<T, I> matrix, const KernelList<T, I>& 
   std::vector<KernelName> names;
   names.reserve(kernels.size());
   for (const auto& kernel : kernels) names.push_back({kernel.name, kernel.runs_on_gpu()});
-
-  const Workload<T, I> work{matrix, kernels};
-  const MakeStage make_stage = [&](bool on_gpu) {
-    return on_gpu ? work.stage_on_gpu(facts) : work.stage_on_cpu(Cpu{result.machine.threads});
-  };
-  measure_each(result, names, make_stage, progress);
+  measure_each(result, names, stages_for(matrix, kernels, result), progress);
 }
 
 template <Scalar T, Index I>

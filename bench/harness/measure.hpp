@@ -4,8 +4,6 @@
 #include <functional>
 
 #include "bench/harness/stage.hpp"
-#include "src/peers/kernels.hpp"
-#include "tamis/bench.hpp"
 
 namespace tamis::bench {
 
@@ -14,8 +12,6 @@ inline constexpr const char* no_memory = "too large: ";
 
 /// Gets the result so far: once the matrix is ready, and after each kernel.
 using Progress = std::function<void(const Result&)>;
-
-using MakeStage = std::function<std::unique_ptr<Stage>(bool on_gpu)>;
 
 /// Adds a measurement for each kernel to `result`, which has the machine and the matrix's facts.
 void measure_each(Result& result, const std::vector<KernelName>& kernels,

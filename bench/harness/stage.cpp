@@ -10,9 +10,16 @@ namespace tamis::bench {
 namespace {
 
 template <Scalar T, Index I>
+struct Problem {
+  CsrView<T, I> matrix;
+  const KernelList<T, I>& kernels;
+  Reference<T> reference{matrix};
+};
+
+template <Scalar T, Index I>
 class CpuStage final : public Stage {
  public:
-  CpuStage(const Workload<T, I>& work, Cpu cpu)
+  CpuStage(const Problem<T, I>& work, Cpu cpu)
       : work_(work),
         cpu_(cpu),
         timer_(make_timer(cpu)),
@@ -33,7 +40,7 @@ class CpuStage final : public Stage {
   Timer& timer() override { return *timer_; }
 
  private:
-  const Workload<T, I>& work_;
+  const Problem<T, I>& work_;
   Cpu cpu_;
   std::unique_ptr<Timer> timer_;
   std::vector<T> y_;
@@ -66,7 +73,7 @@ template <Scalar T, Index I>
 class GpuStage final : public Stage {
  public:
   /// Uploads the matrix, and notes the transfer times in `facts`.
-  GpuStage(const Workload<T, I>& work, Matrix& facts)
+  GpuStage(const Problem<T, I>& work, Matrix& facts)
       : work_(work),
         timer_(make_timer(gpu_)),
         matrix_{work.matrix.rows, work.matrix.cols, like(work.matrix.row_offsets),
@@ -124,7 +131,7 @@ class GpuStage final : public Stage {
   }
   std::span<T> host_y() { return {pinned_.data(), y_.size()}; }
 
-  const Workload<T, I>& work_;
+  const Problem<T, I>& work_;
   OwnedStream stream_;
   Gpu gpu_{stream_};
   std::unique_ptr<Timer> timer_;
@@ -139,16 +146,16 @@ class GpuStage final : public Stage {
 }  // namespace
 
 template <Scalar T, Index I>
-std::unique_ptr<Stage> Workload<T, I>::stage_on_cpu(Cpu cpu) const {
-  return std::unique_ptr<Stage>(new CpuStage<T, I>(*this, cpu));
+MakeStage stages_for(CsrView<T, I> matrix, const KernelList<T, I>& kernels, Result& result) {
+  const std::shared_ptr<const Problem<T, I>> work(new Problem<T, I>{matrix, kernels});
+  return [work, &result](bool on_gpu) -> std::unique_ptr<Stage> {
+    if (on_gpu) return std::make_unique<GpuStage<T, I>>(*work, result.matrix);
+    return std::make_unique<CpuStage<T, I>>(*work, Cpu{result.machine.threads});
+  };
 }
 
-template <Scalar T, Index I>
-std::unique_ptr<Stage> Workload<T, I>::stage_on_gpu(Matrix& facts) const {
-  return std::unique_ptr<Stage>(new GpuStage<T, I>(*this, facts));
-}
-
-#define TAMIS_INSTANTIATE(T, I) template struct Workload<T, I>;
+#define TAMIS_INSTANTIATE(T, I) \
+  template MakeStage stages_for(CsrView<T, I>, const KernelList<T, I>&, Result&);
 TAMIS_FOR_EACH_SCALAR_AND_INDEX(TAMIS_INSTANTIATE)
 
 }  // namespace tamis::bench

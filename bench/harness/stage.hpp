@@ -4,10 +4,10 @@
 
 #include <cstddef>
 #include <memory>
-#include <vector>
 
 #include "bench/harness/reference.hpp"
 #include "bench/harness/timing/timer.hpp"
+#include "src/peers/kernels.hpp"
 #include "tamis/bench.hpp"
 
 namespace tamis::bench {
@@ -29,15 +29,11 @@ class Stage {
   virtual Timer& timer() = 0;
 };
 
-template <Scalar T, Index I>
-struct Workload {
-  CsrView<T, I> matrix;
-  const std::vector<KernelEntry<T, I>>& kernels;
-  Reference<T> reference{matrix};
+using MakeStage = std::function<std::unique_ptr<Stage>(bool on_gpu)>;
 
-  /// The stage refers to this workload. One on the GPU notes its transfer times in `facts`.
-  std::unique_ptr<Stage> stage_on_cpu(Cpu cpu) const;
-  std::unique_ptr<Stage> stage_on_gpu(Matrix& facts) const;
-};
+/// Computes the reference. The stages refer to all three arguments and to what is returned, and one
+/// on the GPU notes its transfer times in `result`.
+template <Scalar T, Index I>
+MakeStage stages_for(CsrView<T, I> matrix, const KernelList<T, I>& kernels, Result& result);
 
 }  // namespace tamis::bench

@@ -8,7 +8,7 @@ configure_file(assets.hpp.in assets.hpp @ONLY)
 
 add_library(tamis_report STATIC
   axis.cpp chart.cpp comparison.cpp side_times.cpp csv.cpp markup.cpp page.cpp plots.cpp
-  tables.cpp thumbnails.cpp)
+  tables.cpp matrix_table.cpp)
 target_include_directories(tamis_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(tamis_report PUBLIC tamis::bench PRIVATE fmt::fmt PNG::PNG)
 tamis_own_target(tamis_report)

@@ -1,11 +1,7 @@
-#include "bench/report/comparison.hpp"
-
+// Several runs, side by side.
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <map>
-
-#include "bench/report/plots.hpp"
+#include "bench/report/sections.hpp"
 
 namespace tamis::bench::report {
 namespace {
@@ -100,30 +96,6 @@ std::string by_matrix(Captions& captions, const Comparison& compared) {
 }
 
 }  // namespace
-
-std::vector<SharedMatrix> line_up(std::span<const Study> studies) {
-  std::vector<SharedMatrix> all;
-  std::multimap<std::string, std::size_t> by_identity;
-  for (std::size_t run = 0; run < studies.size(); ++run) {
-    for (std::size_t i = 0; i < studies[run].labels.size(); ++i) {
-      const Matrix& matrix = studies[run].run.results[i].matrix;
-      if (!matrix.loaded() && !studies[run].run.results[i].passed()) continue;
-      const auto identity =
-          fmt::format("{} {} {} {}", matrix.rows, matrix.cols, matrix.nnz, matrix.name);
-      auto [known, end] = by_identity.equal_range(identity);
-      while (known != end && all[known->second].places[run]) ++known;
-      if (known == end) {
-        known = by_identity.emplace(identity, all.size());
-        all.push_back({studies[run].labels[i], &matrix,
-                       std::vector<std::optional<std::size_t>>(studies.size())});
-      }
-      SharedMatrix& shared = all[known->second];
-      shared.places[run] = i;
-      if (shared.matrix->structure.empty()) shared.matrix = &matrix;
-    }
-  }
-  return all;
-}
 
 std::string comparison(Captions& captions, std::span<const Study> studies) {
   const Comparison compared{studies};

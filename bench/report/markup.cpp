@@ -10,17 +10,12 @@
 namespace tamis::bench::report {
 
 std::string escape(std::string_view text) {
+  constexpr std::string_view special = "&<>\"'";
+  constexpr const char* entities[] = {"&amp;", "&lt;", "&gt;", "&quot;", "&#39;"};
   std::string html;
   for (const char c : text::printable(text)) {
-    if (std::string_view("&<>\"'").find(c) == std::string_view::npos) {
-      html += c;
-    } else {
-      html += c == '&'   ? "&amp;"
-              : c == '<' ? "&lt;"
-              : c == '>' ? "&gt;"
-              : c == '"' ? "&quot;"
-                         : "&#39;";
-    }
+    const std::size_t which = special.find(c);
+    html += which == special.npos ? std::string_view(&c, 1) : entities[which];
   }
   return html;
 }
@@ -83,8 +78,7 @@ std::string Captions::table(const Sheet& sheet, std::string_view caption) {
   std::string body;
   for (const std::string& row : rows) body += "<tr>" + row + "</tr>\n";
   return fmt::format(
-      "<figure class=\"sheet {1}\" id=\"table-{0}\"><figcaption><b>text::Table {0}.</b> "
-      "{2}</figcaption>"
+      "<figure class=\"sheet {1}\" id=\"table-{0}\"><figcaption><b>Table {0}.</b> {2}</figcaption>"
       "<div><table>\n<thead><tr>{3}</tr></thead>\n<tbody>\n{4}</tbody></table></div></figure>\n",
       ++tables_, sheet.style, escape(caption), head, body);
 }

@@ -4,10 +4,8 @@
 #include <algorithm>
 
 #include "assets.hpp"
-#include "bench/report/comparison.hpp"
-#include "bench/report/plots.hpp"
 #include "bench/report/report.hpp"
-#include "bench/report/tables.hpp"
+#include "bench/report/sections.hpp"
 #include "src/runtime/text.hpp"
 
 namespace tamis::bench::report {
@@ -75,10 +73,11 @@ class Page {
     const std::string what = studies_.size() > 1 ? fmt::format("{} runs", studies_.size())
                                                  : extent(studies_.front().run);
     std::string html = element(
-        "p", fmt::format("This page covers {}. Each product is checked against a reference of "
-                         "higher precision before it is "
-                         "timed, and a time is the median of products made back to back.",
-                         what));
+        "p",
+        fmt::format(
+            "This page covers {}. Each product is checked against a reference of higher precision "
+            "before it is timed, and a time is the median of products made back to back.",
+            what));
     html += headline_table(captions_, studies_);
     add_section("Summary", html + machine_table(captions_, studies_));
   }

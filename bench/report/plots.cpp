@@ -1,5 +1,4 @@
-#include "bench/report/plots.hpp"
-
+// The page's charts.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,6 +6,7 @@
 #include <functional>
 
 #include "bench/report/chart.hpp"
+#include "bench/report/sections.hpp"
 #include "src/runtime/text.hpp"
 
 namespace tamis::bench::report {

@@ -1,5 +1,7 @@
 #include "bench/report/side_times.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -88,6 +90,30 @@ Study::Study(const Run& studied) : run(studied) {
     SideTimes timed = side_times_on(on_gpu, run);
     if (!timed.principals().empty()) sides.push_back(std::move(timed));
   }
+}
+
+std::vector<SharedMatrix> line_up(std::span<const Study> studies) {
+  std::vector<SharedMatrix> all;
+  std::multimap<std::string, std::size_t> by_identity;
+  for (std::size_t run = 0; run < studies.size(); ++run) {
+    for (std::size_t i = 0; i < studies[run].labels.size(); ++i) {
+      const Matrix& matrix = studies[run].run.results[i].matrix;
+      if (!matrix.loaded() && !studies[run].run.results[i].passed()) continue;
+      const auto identity =
+          fmt::format("{} {} {} {}", matrix.rows, matrix.cols, matrix.nnz, matrix.name);
+      auto [known, end] = by_identity.equal_range(identity);
+      while (known != end && all[known->second].places[run]) ++known;
+      if (known == end) {
+        known = by_identity.emplace(identity, all.size());
+        all.push_back({studies[run].labels[i], &matrix,
+                       std::vector<std::optional<std::size_t>>(studies.size())});
+      }
+      SharedMatrix& shared = all[known->second];
+      shared.places[run] = i;
+      if (shared.matrix->structure.empty()) shared.matrix = &matrix;
+    }
+  }
+  return all;
 }
 
 }  // namespace tamis::bench::report

@@ -1,6 +1,7 @@
 // A run as the report sees it: for each side, every kernel's time on every matrix.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -46,5 +47,14 @@ struct Study {
   std::vector<std::string> labels;  ///< The matrices' names, or their sources where names clash
   std::vector<SideTimes> sides;     ///< The GPU's first
 };
+
+struct SharedMatrix {
+  std::string label;
+  const Matrix* matrix;
+  std::vector<std::optional<std::size_t>> places;  ///< In each run's results
+};
+
+/// Every matrix of any run. Two are the same if their names and sizes are, wherever they lay.
+std::vector<SharedMatrix> line_up(std::span<const Study> studies);
 
 }  // namespace tamis::bench::report

@@ -1,12 +1,10 @@
-#include "bench/report/tables.hpp"
-
+// The page's tables of machines, kernels and times.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
-#include "bench/report/comparison.hpp"
-#include "bench/report/thumbnails.hpp"
+#include "bench/report/sections.hpp"
 #include "src/runtime/text.hpp"
 
 namespace tamis::bench::report {
@@ -132,10 +130,9 @@ std::string machine_table(Captions& captions, std::span<const Study> studies) {
       sheet.rows.back().push_back(text_cell(version));
     }
   }
-  return captions.table(
-      sheet,
-      "Hardware and versions. GB/s is the roofline: the measured speed of a large "
-      "copy, in bytes read and written.");
+  return captions.table(sheet,
+                        "Hardware and versions. GB/s is the roofline: the measured speed of a "
+                        "large copy, in bytes read and written.");
 }
 
 std::string kernel_table(Captions& captions, const Study& study) {
@@ -148,12 +145,10 @@ std::string kernel_table(Captions& captions, const Study& study) {
       sheet.rows.push_back(kernel_row(study, timed, kernel));
     }
   }
-  return captions.table(
-             sheet,
-             "Each kernel, over the matrices on which it was timed. Speed-up is over its side's "
-             "baseline, "
-             "and set-up is "
-             "counted in its own products; they, GFLOP/s and bytes are geometric means.") +
+  return captions.table(sheet,
+                        "Each kernel, over the matrices on which it was timed. Speed-up is over "
+                        "its side's baseline, and set-up is counted in its own products; they, "
+                        "GFLOP/s and bytes are geometric means.") +
          never_run(study.run);
 }
 
@@ -198,37 +193,6 @@ std::string failure_table(Captions& captions, const Study& study) {
   return captions.table(sheet,
                         "What failed, and the times that are in doubt, most likely because other "
                         "work disturbed them. None of this counts in a plot or a mean.");
-}
-
-std::string matrix_table(Captions& captions, std::span<const Study> studies) {
-  const std::vector<SharedMatrix> matrices = line_up(studies);
-  std::size_t bins = 0;
-  for (const SharedMatrix& shared : matrices)
-    bins = std::max(bins, shared.matrix->structure.row_lengths.size());
-
-  Sheet sheet{"sortable",
-              {"<Matrix", "<Pattern", "Rows", "Columns", "Entries", "<Values", "Mean row",
-               "Longest row", "<Row lengths"}};
-  for (const auto& [label, matrix, places] : matrices) {
-    const Structure& structure = matrix->structure;
-    if (!matrix->loaded()) continue;
-    sheet.rows.push_back(
-        {text_cell(label),
-         {sparsity_picture(*matrix)},
-         count_cell(matrix->rows),
-         count_cell(matrix->cols),
-         count_cell(matrix->nnz),
-         text_cell(matrix->complex ? "complex" : "real"),
-         number_cell(static_cast<double>(matrix->nnz) / static_cast<double>(matrix->rows)),
-         structure.empty() ? Cell{} : count_cell(structure.longest_row),
-         {row_length_histogram(structure, std::max<std::size_t>(bins, 10))}});
-  }
-  return captions.table(
-      sheet, bins == 0
-                 ? "The matrices. Their records hold no pictures."
-                 : "The matrices. Darker parts of a pattern hold more entries. A histogram has a "
-                   "bar for the empty rows, "
-                   "then one for each doubling of the length. Shades and heights are logarithmic.");
 }
 
 }  // namespace tamis::bench::report

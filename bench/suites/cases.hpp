@@ -5,12 +5,17 @@
 #include <string>
 #include <vector>
 
-#include "bench/suites/folder.hpp"
 #include "src/dynamic/open_matrix.hpp"
 
 namespace tamis::bench {
 
 using Case = dynamic::MatrixSource;
+
+/// Files that have a matrix's extension, but are not measured.
+struct PassedOver {
+  std::vector<std::filesystem::path> companions;  ///< Right-hand sides, coordinates and the like
+  std::vector<std::filesystem::path> archives;    ///< Those that lie beside their unpacked matrix
+};
 
 /// A case for each generator spec or file, where a folder means the matrices in and under it, in
 /// order of name. A matrix that is named twice comes once. Throws ArgumentError for a bad spec, and

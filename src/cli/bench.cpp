@@ -11,7 +11,6 @@
 #include "bench/harness/isolated.hpp"
 #include "bench/harness/records/run_file.hpp"
 #include "bench/harness/sweep.hpp"
-#include "bench/harness/time_left.hpp"
 #include "src/cli/choices.hpp"
 #include "src/cli/console.hpp"
 #include "src/cli/output.hpp"

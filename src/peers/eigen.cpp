@@ -11,20 +11,6 @@
 namespace tamis {
 namespace {
 
-// Eigen::setNbThreads is global. OpenMP's default, which Eigen falls back on, is the caller's own.
-class ThreadCountScope {
- public:
-  explicit ThreadCountScope(int threads) {
-    if (threads > 0) omp_set_num_threads(threads);
-  }
-  ThreadCountScope(const ThreadCountScope&) = delete;
-  ThreadCountScope& operator=(const ThreadCountScope&) = delete;
-  ~ThreadCountScope() { omp_set_num_threads(restore_); }
-
- private:
-  int restore_ = omp_get_max_threads();
-};
-
 // In the kind of memory that the plan gets, so that the size of a page decides nothing.
 template <class T>
 std::vector<T> copy_of(std::span<const T> array) {
@@ -55,7 +41,10 @@ class EigenKernel final : public SpmvKernel<T, Cpu> {
                                      offsets_.data(), columns_.data(), values_.data());
     const Eigen::Map<const Vector> x(x_data, this->cols());
     Eigen::Map<Vector> y(y_data, this->rows());
-    const ThreadCountScope threads(this->where().threads);
+    // Eigen::setNbThreads is global. OpenMP's default, which Eigen falls back on, is the caller's
+    // own.
+    const int default_threads = omp_get_max_threads();
+    if (this->where().threads > 0) omp_set_num_threads(this->where().threads);
     if (beta == T{0}) {
       y.noalias() = a * x;
       if (alpha != T{1}) y *= alpha;
@@ -63,6 +52,7 @@ class EigenKernel final : public SpmvKernel<T, Cpu> {
       y *= beta;
       y.noalias() += alpha * a * x;
     }
+    omp_set_num_threads(default_threads);
   }
 
   std::vector<I> offsets_;

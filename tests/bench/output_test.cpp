@@ -7,7 +7,7 @@
 #include "bench/harness/records/runs.hpp"
 #include "bench/harness/records/structure.hpp"
 #include "bench/harness/summary/figures.hpp"
-#include "bench/harness/time_left.hpp"
+#include "bench/harness/sweep.hpp"
 #include "src/runtime/text.hpp"
 
 namespace tamis::bench {

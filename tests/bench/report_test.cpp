@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "bench/report/axis.hpp"
-#include "bench/report/plots.hpp"
+#include "bench/report/sections.hpp"
 #include "tests/cli/sandbox.hpp"
 
 namespace tamis::bench::report {
@@ -55,6 +55,7 @@ TEST(Page, ShowsWhatFollowsFromTheRecords) {
         "24,000 rows of 4 to 7"}) {
     EXPECT_THAT(text_of(page), HasSubstr(fact));
   }
+  EXPECT_THAT(page, HasSubstr("<b>Table 1.</b>"));
   EXPECT_THAT(page, HasSubstr("src=\"data:image/png,%89%50%4e%47"));
   EXPECT_THAT(page, Not(ContainsRegex("//[a-z]|@import|url\\(")));
 }

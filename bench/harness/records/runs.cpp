@@ -55,34 +55,25 @@ bool contradict(const Matrix& a, const Matrix& b) {
   return a.loaded() && b.loaded() && (a.rows != b.rows || a.cols != b.cols || a.nnz != b.nnz);
 }
 
-class Gathering {
- public:
-  explicit Gathering(const Result& first)
-      : run_{.machine = first.machine, .precision = first.matrix.precision} {}
+/// Where each matrix is among a run's results, by its name and source.
+using Places = std::map<std::pair<std::string, std::string>, std::size_t>;
 
-  /// Whether the record belongs here.
-  bool take(const Result& record) {
-    if (!difference(run_, record.machine, record.matrix.precision).empty()) return false;
-    const auto [place, is_new] =
-        places_.try_emplace({record.matrix.name, record.matrix.source}, run_.results.size());
-    if (is_new) run_.results.push_back({record.machine, record.matrix});
-    Result& result = run_.results[place->second];
-    if (contradict(result.matrix, record.matrix)) return false;
-    const Measurement& m = record.measurements.front();
-    if (std::ranges::count(result.measurements, m.kernel, &Measurement::kernel) > 0) return false;
-    result.measurements.push_back(m);
-    fill_blanks(result.matrix, record.matrix);
-    fill_blanks(result.machine, record.machine);
-    fill_blanks(run_.machine, record.machine);
-    return true;
-  }
-
-  Run finish() { return std::move(run_); }
-
- private:
-  Run run_;
-  std::map<std::pair<std::string, std::string>, std::size_t> places_;
-};
+/// Adds the record if it belongs to the run.
+bool join(Run& run, Places& places, const Result& record) {
+  if (!difference(run, record.machine, record.matrix.precision).empty()) return false;
+  const auto [place, is_new] =
+      places.try_emplace({record.matrix.name, record.matrix.source}, run.results.size());
+  if (is_new) run.results.push_back({record.machine, record.matrix});
+  Result& result = run.results[place->second];
+  if (contradict(result.matrix, record.matrix)) return false;
+  const Measurement& m = record.measurements.front();
+  if (std::ranges::count(result.measurements, m.kernel, &Measurement::kernel) > 0) return false;
+  result.measurements.push_back(m);
+  fill_blanks(result.matrix, record.matrix);
+  fill_blanks(result.machine, record.machine);
+  fill_blanks(run.machine, record.machine);
+  return true;
+}
 
 }  // namespace
 
@@ -134,14 +125,15 @@ std::string difference(const Run& run, const Machine& machine, const std::string
 }
 
 std::vector<Run> gather_runs(std::span<const Record> records) {
-  std::vector<Gathering> gatherings;
-  for (const Record& record : records) {
-    const auto takes = [&](Gathering& gathering) { return gathering.take(record.result); };
-    if (std::ranges::none_of(gatherings, takes)) takes(gatherings.emplace_back(record.result));
-  }
   std::vector<Run> runs;
-  runs.reserve(gatherings.size());
-  for (Gathering& gathering : gatherings) runs.push_back(gathering.finish());
+  std::vector<Places> places;
+  for (const auto& [line, record] : records) {
+    std::size_t i = 0;
+    while (i < runs.size() && !join(runs[i], places[i], record)) ++i;
+    if (i < runs.size()) continue;
+    runs.push_back({.machine = record.machine, .precision = record.matrix.precision});
+    join(runs.back(), places.emplace_back(), record);
+  }
   return runs;
 }
 

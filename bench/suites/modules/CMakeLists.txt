@@ -1,5 +1,5 @@
-set(suites bytes.cpp histogram.cpp lzss.cpp median.cpp)
-add_executable(bench_modules inputs.cpp main.cpp ${suites})
+add_executable(bench_modules
+  ../comparison.cpp bytes.cpp histogram.cpp inputs.cpp lzss.cpp main.cpp median.cpp)
 target_link_libraries(bench_modules PRIVATE tamis_bench_program tamis::bench tamis_png)
 tamis_own_target(bench_modules)
 if(NOT TAMIS_HAS_CUDA)

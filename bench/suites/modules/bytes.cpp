@@ -5,7 +5,7 @@
 #include "bench/suites/modules/inputs.hpp"
 #include "bench/suites/modules/rivals.hpp"
 
-namespace tamis::modules {
+namespace tamis::bench {
 namespace {
 
 constexpr std::size_t period = 16 * mebibyte;
@@ -107,4 +107,4 @@ std::vector<Comparison> byte_comparisons() {
       bit_count()};
 }
 
-}  // namespace tamis::modules
+}  // namespace tamis::bench

@@ -10,7 +10,7 @@
 #include "bench/suites/modules/rivals.hpp"
 #include "src/runtime/cuda.hpp"
 
-namespace tamis::modules {
+namespace tamis::bench {
 
 Work cub_histogram(DeviceBytes bytes, DeviceSpan<std::uint64_t> counts, Gpu gpu) {
   const auto narrow = std::make_shared<DeviceBuffer<unsigned>>(counts.size(), gpu);
@@ -41,4 +41,4 @@ Work thrust_and(DeviceBytes a, DeviceBytes b, DeviceSpan<std::uint8_t> out, Gpu 
   };
 }
 
-}  // namespace tamis::modules
+}  // namespace tamis::bench

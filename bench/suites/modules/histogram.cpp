@@ -5,7 +5,7 @@
 #include "bench/suites/modules/inputs.hpp"
 #include "bench/suites/modules/rivals.hpp"
 
-namespace tamis::modules {
+namespace tamis::bench {
 namespace {
 
 constexpr std::size_t pattern_bytes = 16 * mebibyte;
@@ -90,4 +90,4 @@ std::vector<Comparison> histogram_comparisons() {
   return all;
 }
 
-}  // namespace tamis::modules
+}  // namespace tamis::bench

@@ -9,7 +9,7 @@
 #include "src/runtime/hash.hpp"
 #include "tamis/generators.hpp"
 
-namespace tamis::modules {
+namespace tamis::bench {
 namespace {
 
 std::string sample(const std::string& name) {
@@ -70,4 +70,4 @@ Bytes csr_arrays(std::size_t size) {
   return repeated(bytes, size);
 }
 
-}  // namespace tamis::modules
+}  // namespace tamis::bench

@@ -1,9 +1,14 @@
-// What the workloads are made of.
+// The modules' workloads, and what they are made of.
 #pragma once
 
-#include "bench/suites/modules/comparison.hpp"
+#include "bench/suites/comparison.hpp"
 
-namespace tamis::modules {
+namespace tamis::bench {
+
+std::vector<Comparison> histogram_comparisons();
+std::vector<Comparison> median_comparisons();
+std::vector<Comparison> byte_comparisons();
+std::vector<Comparison> lzss_comparisons();
 
 inline constexpr std::size_t mebibyte = 1 << 20;
 
@@ -22,4 +27,4 @@ Bytes english_text(std::size_t size);
 /// The offsets, columns and values of a generated FEM matrix, cut or repeated to size.
 Bytes csr_arrays(std::size_t size);
 
-}  // namespace tamis::modules
+}  // namespace tamis::bench

@@ -4,7 +4,7 @@
 #include "bench/suites/modules/rivals.hpp"
 #include "src/runtime/text.hpp"
 
-namespace tamis::modules {
+namespace tamis::bench {
 namespace {
 
 constexpr std::size_t pattern_bytes = 16 * mebibyte;
@@ -95,4 +95,4 @@ std::vector<Comparison> lzss_comparisons() {
   return all;
 }
 
-}  // namespace tamis::modules
+}  // namespace tamis::bench

@@ -3,7 +3,7 @@
 #include "bench/suites/modules/inputs.hpp"
 #include "bench/suites/modules/rivals.hpp"
 
-namespace tamis::modules {
+namespace tamis::bench {
 namespace {
 
 template <class T, class Where>
@@ -77,4 +77,4 @@ std::vector<Comparison> median_comparisons() {
   return all;
 }
 
-}  // namespace tamis::modules
+}  // namespace tamis::bench

@@ -7,7 +7,7 @@
 #include "kernels/modules/lzss/tokens.hpp"
 #include "tamis/device.hpp"
 
-namespace tamis::modules {
+namespace tamis::bench {
 namespace {
 
 using namespace detail;
@@ -116,4 +116,4 @@ void naive_lzss(DeviceBytes input, DeviceSpan<const LzssBlock> blocks, DeviceSpa
          blocks, out.data());
 }
 
-}  // namespace tamis::modules
+}  // namespace tamis::bench

@@ -7,7 +7,7 @@
 #include "bench/suites/modules/rivals.hpp"
 #include "src/runtime/cuda.hpp"
 
-namespace tamis::modules {
+namespace tamis::bench {
 namespace {
 
 void check(NppStatus status) {
@@ -47,5 +47,5 @@ Work npp_median(PitchedView<const std::uint8_t> image, PitchedView<std::uint8_t>
   };
 }
 
-}  // namespace tamis::modules
+}  // namespace tamis::bench
 #endif

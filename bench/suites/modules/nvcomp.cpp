@@ -6,7 +6,7 @@
 
 #include "bench/suites/modules/rivals.hpp"
 
-namespace tamis::modules {
+namespace tamis::bench {
 namespace {
 
 void check(nvcompStatus_t status) {
@@ -80,5 +80,5 @@ Work nvcomp_lz4(const Operands& operands, std::size_t block_bytes) {
   };
 }
 
-}  // namespace tamis::modules
+}  // namespace tamis::bench
 #endif

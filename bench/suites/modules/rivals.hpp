@@ -2,11 +2,11 @@
 // first.
 #pragma once
 
-#include "bench/suites/modules/comparison.hpp"
+#include "bench/suites/comparison.hpp"
 #include "tamis/histogram.hpp"
 #include "tamis/lzss.hpp"
 
-namespace tamis::modules {
+namespace tamis::bench {
 
 using DeviceBytes = DeviceSpan<const std::uint8_t>;
 
@@ -36,4 +36,4 @@ void naive_and(DeviceBytes a, DeviceBytes b, DeviceSpan<std::uint8_t> out, Gpu g
 void naive_lzss(DeviceBytes input, DeviceSpan<const LzssBlock> blocks, DeviceSpan<std::uint8_t> out,
                 Gpu gpu);
 
-}  // namespace tamis::modules
+}  // namespace tamis::bench

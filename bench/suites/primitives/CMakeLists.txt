@@ -1,5 +1,5 @@
-add_executable(bench_primitives eigen.cpp main.cpp workloads.cpp)
-target_link_libraries(bench_primitives PRIVATE tamis_bench_program Eigen3::Eigen)
+add_executable(bench_primitives ../comparison.cpp main.cpp)
+target_link_libraries(bench_primitives PRIVATE tamis_bench_program tamis::bench Eigen3::Eigen)
 tamis_own_target(bench_primitives)
 if(TAMIS_HAS_CUDA)
   target_sources(bench_primitives PRIVATE thrust.cu)

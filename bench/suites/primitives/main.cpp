@@ -1,120 +1,120 @@
-// Times the utilities beside Thrust and CUB on the GPU, and Eigen on the CPU. Every result is
-// checked first. GPU calls are enqueued back to back, and timed by the host's clock.
-#include <iostream>
+// Times the utilities beside Thrust and CUB on the GPU, and Eigen on the CPU.
+#include <Eigen/Core>
+#include <algorithm>
 #include <memory>
-#include <string>
 
 #include "bench/suites/primitives/peers.hpp"
-#include "bench/suites/program.hpp"
-#include "tamis/buffer.hpp"
-#include "tamis/device.hpp"
 #include "tamis/primitives.hpp"
 
-namespace tamis::micro {
+namespace tamis::bench {
 namespace {
 
-/// Ends the benchmark with an error unless the result is right.
-bool checked(benchmark::State& state, const Data& data, const std::vector<double>& result) {
-  const std::size_t bytes =
-      (data.values.size() + result.size()) * sizeof(double) + data.indices.size() * sizeof(int);
-  state.counters["bytes"] = {static_cast<double>(bytes),
-                             benchmark::Counter::kIsIterationInvariantRate};
-  if (result == data.expected) return true;
-  bench::fail(state, "wrong result");
-  return false;
+constexpr int large = 1 << 24;  // 128 MiB of values: more than any cache holds.
+constexpr int small = 1 << 16;
+
+/// Permutes each aligned run of `window` numbers, a power of two.
+int shuffled(int k, unsigned window) {
+  unsigned low = k * 0x9e3779b1U % window;
+  low ^= low >> 7;
+  low = low * 0x85ebca6bU % window;
+  return static_cast<int>(k - k % window + low);
 }
 
-void time_eigen(benchmark::State& state, const Workload& workload) {
-  const Data& data = bench::fixture(workload.name, workload.make);
-  std::vector<double> out(data.expected.size());
-  run_eigen(workload.operation, data, out);
-  if (!checked(state, data, out)) return;
-  while (state.KeepRunning()) run_eigen(workload.operation, data, out);
+int power_law(int segment) {
+  constexpr int longest = 1 << 20;
+  return longest / (longest - shuffled(segment, longest) % longest);
 }
 
-template <class Time, class... Arguments>
-auto* add(const Workload& workload, const char* candidate, Time time, Arguments... arguments) {
-  const std::string name = workload.name + "/" + candidate;
-  return benchmark::RegisterBenchmark(name.c_str(), time, workload, arguments...)
-      ->UseRealTime()
-      ->Unit(benchmark::kMicrosecond);
-}
-
-#if TAMIS_HAS_CUDA
-/// A fixed count, because a search for one would upload the data again at each try.
-constexpr int gpu_calls = 100;
-
-Call tamis_call(Operation operation, DeviceOperands operands) {
-  const auto workspace = std::make_shared<ReduceWorkspace>(operands.gpu);
-  return [=] {
-    const auto& [values, indices, out, gpu] = operands;
-    switch (operation) {
-      case Operation::gather:
-        return gather(values, indices, out, gpu.stream);
-      case Operation::scatter:
-        return scatter_unique(values, indices, out, gpu.stream);
-      case Operation::reduce:
-        return reduce(values, out, *workspace);
-      case Operation::segmented_reduce:
-        return segmented_reduce(values, indices, out, *workspace);
+/// On one thread, as Eigen does all four.
+void run_eigen(Primitive primitive, Arrays<Cpu> on) {
+  const Eigen::Map<const Eigen::VectorXd> values(on.values.data(), std::ssize(on.values));
+  const Eigen::Map<const Eigen::VectorXi> indices(on.indices.data(), std::ssize(on.indices));
+  Eigen::Map<Eigen::VectorXd> out(on.out.data(), std::ssize(on.out));
+  if (primitive == Primitive::gather) {
+    out = values(indices);
+  } else if (primitive == Primitive::scatter) {
+    out(indices) = values;
+  } else {
+    for (Eigen::Index s = 0; s < out.size(); ++s) {
+      out[s] = values.segment(indices[s], indices[s + 1] - indices[s]).sum();
     }
+  }
+}
+
+Work tamis_call(Primitive primitive, Arrays<Gpu> on, Gpu gpu) {
+  return [=, workspace = std::make_shared<ReduceWorkspace>(gpu)] {
+    if (primitive == Primitive::gather) return gather(on.values, on.indices, on.out, gpu.stream);
+    if (primitive == Primitive::scatter)
+      return scatter_unique(on.values, on.indices, on.out, gpu.stream);
+    if (primitive == Primitive::reduce) return reduce(on.values, on.out, *workspace);
+    segmented_reduce(on.values, on.indices, on.out, *workspace);
   };
 }
 
 /// Thrust has nothing like it: its scatter is undefined where indices repeat.
-Call last_wins_call(Operation /*operation*/, DeviceOperands operands) {
-  return [=] { scatter(operands.values, operands.indices, operands.out, operands.gpu); };
+Work last_wins_call(Primitive /*scatter*/, Arrays<Gpu> on, Gpu gpu) {
+  return [=] { scatter(on.values, on.indices, on.out, gpu); };
 }
 
-void time_on_gpu(benchmark::State& state, const Workload& workload,
-                 Call (*prepare)(Operation, DeviceOperands)) {
-  const Data& data = bench::fixture(workload.name, workload.make);
-  const OwnedStream stream;
-  const Gpu gpu{stream};
-  const auto values = to_device(data.values, gpu);
-  const auto indices = to_device(data.indices, gpu);
-  DeviceBuffer<double> out(data.expected.size(), gpu);
-  fill_zero(out.span(), stream);
-  const Call call = prepare(workload.operation, {values, indices, out, gpu});
-  call();
-  if (!checked(state, data, to_host(out, stream))) return;
-  while (state.KeepRunningBatch(gpu_calls)) {
-    for (int i = 0; i < gpu_calls; ++i) call();
-    stream.synchronize();
-  }
-}
-
-void add_on_gpu(const Workload& workload, const char* candidate,
-                Call (*prepare)(Operation, DeviceOperands)) {
-  add(workload, candidate, time_on_gpu, prepare)->Iterations(gpu_calls);
-}
-
-void add_gpu_candidates(const Workload& workload) {
-  const Operation operation = workload.operation;
-  add_on_gpu(workload, "tamis", tamis_call);
-  if (operation == Operation::scatter) add_on_gpu(workload, "tamis_last_wins", last_wins_call);
-  if (operation != Operation::reduce) add_on_gpu(workload, "thrust", thrust_call);
-  if (operation == Operation::reduce || operation == Operation::segmented_reduce) {
-    add_on_gpu(workload, "cub", cub_call);
-  }
-}
-#endif
-
-void run(const bench::Arguments& arguments) {
-  if (!arguments.empty()) throw ArgumentError("unexpected argument " + arguments.front());
-  const auto why = why_no_gpu();
-  benchmark::AddCustomContext("gpu", why ? "none" : device_info().name);
-  for (const Workload& workload : workloads()) {
+/// `shape(k)` is the k-th index, or for a sum the k-th segment's length.
+Comparison comparison(Primitive primitive, const std::string& name, int size, int (*shape)(int)) {
+  const bool sums = primitive >= Primitive::reduce;
+  const auto make = [=] {
+    std::vector<int> indices(sums ? 1 : 0);
+    for (int k = 0; sums ? indices.back() < size : k < size; ++k) {
+      indices.push_back(sums ? std::min(size, indices.back() + shape(k)) : shape(k));
+    }
+    Workload workload{.input = Bytes(size * sizeof(double) + indices.size() * sizeof(int)),
+                      .output_bytes = (sums ? indices.size() - 1 : size) * sizeof(double),
+                      .on_cpu = [=](auto input, auto output) {
+                        run_eigen(primitive, Arrays<Cpu>(size, input, output));
+                      }};
+    workload.cpu_items = workload.gpu_items = workload.input.size() + workload.output_bytes;
+    // Small integers, so that every order of summing gives the same bits.
+    const auto values = view_as<double>(std::span(workload.input));
+    for (int k = 0; k < size; ++k) values[k] = 1 + shuffled(k, large) % 1000;
+    std::ranges::copy(indices,
+                      view_as<int>(std::span(workload.input)).last(indices.size()).begin());
+    return workload;
+  };
+  constexpr const char* names[] = {"gather/", "scatter/", "reduce/", "segmented_reduce/"};
+  Comparison all{names[static_cast<int>(primitive)] + name, "B", make, "eigen", true};
+  const auto add = [&](const char* candidate, Work (*prepare)(Primitive, Arrays<Gpu>, Gpu)) {
+    all.add(candidate, [=](const Operands& on) {
+      return prepare(primitive, Arrays<Gpu>(size, on.input, on.output), on.gpu);
+    });
+  };
+  add("tamis", tamis_call);
+  if (primitive == Primitive::scatter) add("tamis_last_wins", last_wins_call);
 #if TAMIS_HAS_CUDA
-    if (!why) add_gpu_candidates(workload);
+  if (primitive != Primitive::reduce) add("thrust", thrust_call);
+  if (sums) add("cub", cub_call);
 #endif
-    add(workload, "eigen", time_eigen)->MinTime(0.02);
+  return all;
+}
+
+std::vector<Comparison> comparisons() {
+  constexpr Primitive segments = Primitive::segmented_reduce;
+  std::vector<Comparison> all;
+  for (const Primitive move : {Primitive::gather, Primitive::scatter}) {
+    all.push_back(comparison(move, "64K", small, [](int k) { return shuffled(k, small); }));
+    all.push_back(comparison(move, "16M_local", large, [](int k) { return shuffled(k, 256); }));
+    all.push_back(comparison(move, "16M_random", large, [](int k) { return shuffled(k, large); }));
   }
-  bench::run_benchmarks();
-  if (why) std::cerr << "Tamis, Thrust and CUB did not run, as they need a GPU: " << *why << '\n';
+  all.push_back(comparison(Primitive::reduce, "64K", small, [](int) { return small; }));
+  all.push_back(comparison(Primitive::reduce, "16M", large, [](int) { return large; }));
+  all.push_back(comparison(segments, "64K_by_32", small, [](int) { return 32; }));
+  all.push_back(comparison(segments, "16M_by_4", large, [](int) { return 4; }));
+  all.push_back(comparison(segments, "16M_by_256", large, [](int) { return 256; }));
+  all.push_back(comparison(segments, "16M_by_4K", large, [](int) { return 1 << 12; }));
+  all.push_back(comparison(segments, "16M_by_4M", large, [](int) { return 1 << 22; }));
+  all.push_back(comparison(segments, "16M_skewed", large, power_law));
+  return all;
 }
 
 }  // namespace
-}  // namespace tamis::micro
+}  // namespace tamis::bench
 
-int main(int argc, char** argv) { return tamis::bench::run_program(argc, argv, tamis::micro::run); }
+int main(int argc, char** argv) {
+  return tamis::bench::run_comparisons(argc, argv, tamis::bench::comparisons());
+}

@@ -1,30 +1,32 @@
-// The same operations by other libraries, each at its best: nothing is allocated while timed.
+// The same operations by NVIDIA's libraries, each at its best: nothing is allocated while timed.
 #pragma once
 
-#include <functional>
-#include <span>
+#include "bench/suites/comparison.hpp"
 
-#include "bench/suites/primitives/workloads.hpp"
-#include "tamis/where.hpp"
+namespace tamis::bench {
 
-namespace tamis::micro {
+enum class Primitive { gather, scatter, reduce, segmented_reduce };
 
-struct DeviceOperands {
-  DeviceSpan<const double> values;
-  DeviceSpan<const int> indices;
-  DeviceSpan<double> out;
-  Gpu gpu;
+template <class Where>
+struct Arrays {
+  /// The input is `size` values, and then the indices.
+  Arrays(std::size_t size, SpanOn<const std::uint8_t, Where> input,
+         SpanOn<std::uint8_t, Where> output)
+      : values(view_as<const double>(input).subspan(0, size)),
+        indices(view_as<const int>(
+            input.subspan(values.size_bytes(), input.size() - values.size_bytes()))),
+        out(view_as<double>(output)) {}
+
+  SpanOn<const double, Where> values;
+  SpanOn<const int, Where>
+      indices;  ///< A permutation, or the offsets of segments that are never empty
+  SpanOn<double, Where> out;
 };
 
-using Call = std::function<void()>;
-
-/// On one thread, as Eigen does all four.
-void run_eigen(Operation operation, const Data& data, std::span<double> out);
-
 /// `gather`, `scatter`, or `reduce_by_key` with a key for each value made beforehand.
-Call thrust_call(Operation operation, DeviceOperands operands);
+Work thrust_call(Primitive primitive, Arrays<Gpu> arrays, Gpu gpu);
 
 /// Either sum. `thrust::reduce` is CUB's, followed by a copy to the host and a wait.
-Call cub_call(Operation operation, DeviceOperands operands);
+Work cub_call(Primitive primitive, Arrays<Gpu> arrays, Gpu gpu);
 
-}  // namespace tamis::micro
+}  // namespace tamis::bench

@@ -13,7 +13,7 @@
 #include "src/runtime/cuda.hpp"
 #include "tamis/buffer.hpp"
 
-namespace tamis::micro {
+namespace tamis::bench {
 namespace {
 
 /// Hands out the same memory each time, for a caller that holds one allocation at once.
@@ -30,40 +30,41 @@ struct Scratch {
   DeviceBuffer<char> memory{};
 };
 
-DeviceBuffer<int> segment_of_each_value(const DeviceOperands& operands) {
-  const std::vector<int> offsets = to_host(operands.indices, operands.gpu.stream);
+DeviceBuffer<int> segment_of_each_value(DeviceSpan<const int> device_offsets, Gpu gpu) {
+  const std::vector<int> offsets = to_host(device_offsets, gpu.stream);
   std::vector<int> keys;
   for (int s = 0; s + 1 < std::ssize(offsets); ++s) keys.resize(offsets[s + 1], s);
-  return to_device(keys, operands.gpu);
+  return to_device(keys, gpu);
 }
 
 }  // namespace
 
-Call thrust_call(Operation operation, DeviceOperands operands) {
-  const double* values = operands.values.data();
-  const int* indices = operands.indices.data();
-  double* out = operands.out.data();
-  const std::size_t size = operands.values.size();
-  const cudaStream_t stream = operands.gpu.stream;
+Work thrust_call(Primitive primitive, Arrays<Gpu> arrays, Gpu gpu) {
+  const double* values = arrays.values.data();
+  const int* indices = arrays.indices.data();
+  double* out = arrays.out.data();
+  const std::size_t size = arrays.values.size();
+  const cudaStream_t stream = gpu.stream;
   const auto policy = thrust::cuda::par_nosync.on(stream);
-  if (operation == Operation::gather) {
+  if (primitive == Primitive::gather) {
     return [=] { thrust::gather(policy, indices, indices + size, values, out); };
   }
-  if (operation == Operation::scatter) {
+  if (primitive == Primitive::scatter) {
     return [=] { thrust::scatter(policy, values, values + size, indices, out); };
   }
-  const auto keys = std::make_shared<const DeviceBuffer<int>>(segment_of_each_value(operands));
-  const auto scratch = std::make_shared<Scratch>(Scratch{operands.gpu});
+  const auto keys =
+      std::make_shared<const DeviceBuffer<int>>(segment_of_each_value(arrays.indices, gpu));
+  const auto scratch = std::make_shared<Scratch>(Scratch{gpu});
   return [=] {
     thrust::reduce_by_key(thrust::cuda::par_nosync(*scratch).on(stream), keys->data(),
                           keys->data() + size, values, thrust::make_discard_iterator(), out);
   };
 }
 
-Call cub_call(Operation operation, DeviceOperands operands) {
+Work cub_call(Primitive primitive, Arrays<Gpu> arrays, Gpu gpu) {
   const auto sum = [=](void* scratch, std::size_t& bytes) {
-    const auto& [values, offsets, out, gpu] = operands;
-    detail::check(operation == Operation::reduce
+    const auto& [values, offsets, out] = arrays;
+    detail::check(primitive == Primitive::reduce
                       ? cub::DeviceReduce::Sum(scratch, bytes, values.data(), out.data(),
                                                static_cast<int>(values.size()), gpu.stream)
                       : cub::DeviceSegmentedReduce::Sum(
@@ -73,8 +74,8 @@ Call cub_call(Operation operation, DeviceOperands operands) {
   };
   std::size_t bytes = 0;
   sum(nullptr, bytes);
-  const auto scratch = std::make_shared<DeviceBuffer<char>>(bytes, operands.gpu);
+  const auto scratch = std::make_shared<DeviceBuffer<char>>(bytes, gpu);
   return [=]() mutable { sum(scratch->data(), bytes); };
 }
 
-}  // namespace tamis::micro
+}  // namespace tamis::bench

@@ -1,5 +1,4 @@
-#include "bench/report/thumbnails.hpp"
-
+// The table of matrices, with two small pictures of each where its structure was recorded.
 #include <fmt/format.h>
 #include <png.h>
 
@@ -7,6 +6,7 @@
 #include <cmath>
 
 #include "bench/harness/records/structure.hpp"
+#include "bench/report/sections.hpp"
 #include "src/runtime/text.hpp"
 
 namespace tamis::bench::report {
@@ -48,8 +48,6 @@ std::string png_address(const std::vector<std::string>& lines) {
 /// The shortest row that falls in a bin.
 std::int64_t bin_start(std::size_t bin) { return (std::uint64_t{1} << bin) >> 1; }
 
-}  // namespace
-
 std::string sparsity_picture(const Matrix& matrix) {
   const auto& lines = matrix.structure.sparsity;
   if (lines.empty() || lines.front().empty()) return "";
@@ -67,6 +65,7 @@ std::string sparsity_picture(const Matrix& matrix) {
                      png_address(lines));
 }
 
+/// Has room for `bins`, so that several line up.
 std::string row_length_histogram(const Structure& structure, std::size_t bins) {
   if (structure.empty()) return "";
   constexpr double width = 190;
@@ -95,6 +94,38 @@ std::string row_length_histogram(const Structure& structure, std::size_t bins) {
         text::grouped(start), bin < 2 ? "" : " to " + text::grouped(start - 1 + start));
   }
   return svg + "</svg>";
+}
+
+}  // namespace
+
+std::string matrix_table(Captions& captions, std::span<const Study> studies) {
+  const std::vector<SharedMatrix> matrices = line_up(studies);
+  std::size_t bins = 0;
+  for (const SharedMatrix& shared : matrices)
+    bins = std::max(bins, shared.matrix->structure.row_lengths.size());
+
+  Sheet sheet{"sortable",
+              {"<Matrix", "<Pattern", "Rows", "Columns", "Entries", "<Values", "Mean row",
+               "Longest row", "<Row lengths"}};
+  for (const auto& [label, matrix, places] : matrices) {
+    const Structure& structure = matrix->structure;
+    if (!matrix->loaded()) continue;
+    sheet.rows.push_back(
+        {text_cell(label),
+         {sparsity_picture(*matrix)},
+         count_cell(matrix->rows),
+         count_cell(matrix->cols),
+         count_cell(matrix->nnz),
+         text_cell(matrix->complex ? "complex" : "real"),
+         number_cell(static_cast<double>(matrix->nnz) / static_cast<double>(matrix->rows)),
+         structure.empty() ? Cell{} : count_cell(structure.longest_row),
+         {row_length_histogram(structure, std::max<std::size_t>(bins, 10))}});
+  }
+  return captions.table(sheet, bins == 0
+                                   ? "The matrices. Their records hold no pictures."
+                                   : "The matrices. Darker parts of a pattern hold more entries. A "
+                                     "histogram has a bar for the empty rows, then one for each "
+                                     "doubling of the length. Shades and heights are logarithmic.");
 }
 
 }  // namespace tamis::bench::report

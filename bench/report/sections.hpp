@@ -1,6 +1,7 @@
-// The page's charts, with their captions. Each is empty if the run lacks what it shows.
+// The page's charts and tables, with their captions. Each is empty if the runs lack what it shows.
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -27,5 +28,15 @@ struct Crossover {
 
 /// The split by size that the fewest matrices contradict, from (entries, CPU time / GPU time).
 Crossover find_crossover(std::vector<std::pair<double, double>> gains);
+
+std::string headline_table(Captions& captions, std::span<const Study> studies);
+std::string machine_table(Captions& captions, std::span<const Study> studies);
+std::string kernel_table(Captions& captions, const Study& study);
+std::string speed_up_table(Captions& captions, const Study& study, const SideTimes& timed);
+std::string failure_table(Captions& captions, const Study& study);
+std::string matrix_table(Captions& captions, std::span<const Study> studies);
+
+/// Charts and tables of each later run's speed against the first's, kernel by kernel.
+std::string comparison(Captions& captions, std::span<const Study> studies);
 
 }  // namespace tamis::bench::report

@@ -9,10 +9,9 @@
 
 #include "bench/harness/timing/timer.hpp"
 
-namespace tamis::modules {
+namespace tamis::bench {
 
 using Bytes = std::vector<std::uint8_t>;
-using bench::Work;
 
 /// The GPU's arrays are the host's, repeated: gigabytes are then quick to make and to check.
 struct Workload {
@@ -45,18 +44,23 @@ struct Comparison {
   std::string name;
   std::string unit;  ///< What the items are
   std::function<Workload()> make;
+  const char* cpu_name = "cpu";
+  /// Report the time of plain launches, for a candidate that can't be captured in a graph.
+  bool by_host_clock = false;
   std::vector<Candidate> candidates{};
 
-  void add(const std::string& candidate, const std::function<Work(const Operands&)>& prepare);
+  void add(const std::string& candidate, const std::function<Work(const Operands&)>& prepare) {
+    candidates.push_back({candidate, prepare});
+  }
 
   /// For a call that needs nothing prepared.
-  void add_call(const std::string& candidate, const std::function<void(const Operands&)>& call);
+  void add_call(const std::string& candidate, const std::function<void(const Operands&)>& call) {
+    add(candidate, [=](const Operands& on) -> Work { return [=] { call(on); }; });
+  }
 };
 
-std::vector<Comparison> histogram_comparisons();
-std::vector<Comparison> median_comparisons();
-std::vector<Comparison> byte_comparisons();
-std::vector<Comparison> lzss_comparisons();
+/// The `main` of a program that checks and times these.
+int run_comparisons(int argc, char** argv, const std::vector<Comparison>& comparisons);
 
 template <class T, class Span>
 auto view_as(Span bytes) {
@@ -64,4 +68,4 @@ auto view_as(Span bytes) {
   return SpanOn<T, Where>(reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T));
 }
 
-}  // namespace tamis::modules
+}  // namespace tamis::bench

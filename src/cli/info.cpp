@@ -28,11 +28,6 @@ using text::counted;
 using text::grouped;
 using text::rounded;
 
-struct Format {
-  const char* name;
-  Footprint footprint;
-};
-
 struct Plan {
   bool on_gpu = false;
   std::string place{};  ///< The GPU's name, or why it is the CPU
@@ -49,7 +44,7 @@ struct Facts {
   int index_bits;
   RowLengths row_lengths;
   std::int64_t distinct_values;
-  std::vector<Format> formats;
+  std::vector<std::pair<const char*, Footprint>> formats;
   Plan plan{};
 };
 
@@ -104,18 +99,14 @@ std::string plan_as_text(const Plan& plan) {
 
 std::string as_text(const Facts& facts) {
   const auto nnz = static_cast<double>(facts.nnz);
-  const auto csr_bytes = static_cast<double>(facts.formats.front().footprint.bytes);
+  const auto csr_bytes = static_cast<double>(facts.formats.front().second.bytes);
   text::Table formats({"<format", "bytes", "B/entry", "vs CSR", "padding"});
   const auto add_format = [&](const char* name, double bytes, double padding) {
     formats.add_row({name, text::data_size(bytes), rounded(bytes / nnz),
                      text::times(bytes / csr_bytes), text::percent(padding / (nnz + padding))});
   };
-  for (const auto& [name, footprint] : facts.formats) {
-    add_format(name, static_cast<double>(footprint.bytes), static_cast<double>(footprint.padding));
-  }
-  if (facts.plan.refusal.empty()) {
-    add_format("the plan", static_cast<double>(facts.plan.report.bytes), NAN);
-  }
+  for (const auto& [name, size] : facts.formats) add_format(name, size.bytes, size.padding);
+  if (facts.plan.refusal.empty()) add_format("the plan", facts.plan.report.bytes, NAN);
 
   const RowLengths& lengths = facts.row_lengths;
   return fmt::format(

@@ -12,26 +12,14 @@ namespace tamis::cli {
 namespace {
 
 template <class T, class Where>
-void filter(const T* from, T* to, const png::Image& image, MedianOptions options, Where where) {
+void filter(png::Plane<T>& plane, const png::Image& image, MedianOptions options, Where where) {
   const std::size_t pitch = image.width * sizeof(T);
-  median_filter(ImageOn<const T, Where>(from, image.width, image.height, pitch),
-                ImageOn<T, Where>(to, image.width, image.height, pitch), options, where);
-}
-
-template <class T>
-void filter_plane(png::Plane<T>& plane, const png::Image& image, MedianOptions options, bool on_gpu,
-                  Cpu cpu) {
-  if (on_gpu) {
-    const Gpu gpu;
-    DeviceBuffer<T> out(plane.size(), gpu);
-    filter(to_device(plane, gpu).data(), out.data(), image, options, gpu);
-    copy(out, plane, gpu.stream);
-    gpu.stream.synchronize();
-  } else {
-    auto out = detail::host_array<T>(plane.size());
-    filter(plane.data(), out.data(), image, options, cpu);
-    plane = std::move(out);
-  }
+  auto filtered = detail::host_array<T>(plane.size());
+  detail::with_vectors_on<T>(where, plane, filtered, [&](auto in, auto out) {
+    median_filter(ImageOn<const T, Where>(in.data(), image.width, image.height, pitch),
+                  ImageOn<T, Where>(out.data(), image.width, image.height, pitch), options, where);
+  });
+  plane = std::move(filtered);
 }
 
 }  // namespace
@@ -45,12 +33,10 @@ void median(const MedianArguments& arguments) {
   prepare_output(arguments.output, {}, detail::OutputFormat{".png"});
   png::Image image = png::read(arguments.image);
   std::visit(
-      [&](auto& planes) {
-        for (auto& plane : planes) {
-          filter_plane(plane, image, options, !why, Cpu{arguments.hardware.threads});
-        }
+      [&](auto& planes, auto where) {
+        for (auto& plane : planes) filter(plane, image, options, where);
       },
-      image.planes);
+      image.planes, side_for(why, arguments.hardware));
   png::write(arguments.output, image);
   print_wrote(arguments.output, fmt::format("{0}, by a {1} x {1} median on {2}", image.describe(),
                                             options.size, place_of_work(why)));

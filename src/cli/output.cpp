@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "formats/output_file.hpp"
-#include "src/cli/choices.hpp"
+#include "src/cli/commands.hpp"
 #include "src/cli/console.hpp"
 
 namespace tamis::cli {

@@ -16,9 +16,6 @@ void check(int status) {
   throw Error("MPI failed: " + std::string(text, length));
 }
 
-Communicator::Communicator(MPI_Comm original) : Communicator(original, false) {}
-Communicator Communicator::of_node(MPI_Comm original) { return {original, true}; }
-
 Communicator::Communicator(MPI_Comm original, bool by_node) {
   check(by_node ? MPI_Comm_split_type(original, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &comm_)
                 : MPI_Comm_dup(original, &comm_));

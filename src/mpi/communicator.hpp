@@ -24,9 +24,9 @@ MPI_Datatype datatype() {
 
 class Communicator {
  public:
-  explicit Communicator(MPI_Comm original);
+  explicit Communicator(MPI_Comm original) : Communicator(original, false) {}
   /// The ranks of `original` that share memory with this one.
-  static Communicator of_node(MPI_Comm original);
+  static Communicator of_node(MPI_Comm original) { return {original, true}; }
   Communicator(const Communicator&) = delete;
   Communicator& operator=(const Communicator&) = delete;
   ~Communicator();

@@ -15,9 +15,17 @@ namespace detail {
 template <class U, class Where>
 GatherSum<U, Where> find_diagonal(CsrPattern<U> pattern, U first_row, Where where) {
   const U rows = std::min(pattern.rows, pattern.cols - std::min(first_row, pattern.cols));
+  // The rows of a stretch of entries rule out most columns, whose offsets would be random reads.
+  constexpr U stretch = 256;
+  const auto stretch_rows =
+      tabulate<U>(ceil_div(pattern.entries, stretch) + 1, where,
+                  [=] TAMIS_LAMBDA(U k) { return k > 0 ? pattern.row_of(k * stretch) : 0; });
+  const U* first_of = stretch_rows.data();
   auto sources = select_indices(pattern.entries, where, [=] TAMIS_LAMBDA(U entry) {
     const U row = pattern.columns[entry] - first_row;
-    return row < rows && pattern.offsets[row] <= entry && entry < pattern.offsets[row + 1];
+    const U* range = first_of + entry / stretch;
+    return row - range[0] <= range[1] - range[0] && row < rows && pattern.offsets[row] <= entry &&
+           entry < pattern.offsets[row + 1];
   });
   const U* source = sources.data();
   const auto count = static_cast<U>(sources.size());

@@ -11,14 +11,25 @@ namespace detail {
 template <Index I, class Where>
 void validate_pattern(std::int64_t rows, std::int64_t cols, std::int64_t entries, const I* offsets,
                       const I* columns, Where where) {
-  require_offset_ends(read_back(offsets, where), read_back(offsets + rows, where), entries);
-  const std::int64_t fall = find_first(
-      rows, where, [=] TAMIS_LAMBDA(std::int64_t row) { return offsets[row] > offsets[row + 1]; });
-  if (fall < rows) refuse_falling_offsets(fall);
-  const std::int64_t outside = find_first(entries, where, [=] TAMIS_LAMBDA(std::int64_t i) {
-    return columns[i] < 0 || columns[i] >= cols;
+  const std::int64_t wrong = find_first(rows + 1, where, [=] TAMIS_LAMBDA(std::int64_t i) {
+    return i == 0 ? offsets[0] != 0 || offsets[rows] != entries : offsets[i - 1] > offsets[i];
   });
-  if (outside < entries) refuse_index("column", outside, read_back(columns + outside, where), cols);
+  if (wrong == 0)
+    require_offset_ends(read_back(offsets, where), read_back(offsets + rows, where), entries);
+  if (wrong <= rows) refuse_falling_offsets(wrong - 1);
+
+  const auto is_outside = [=] TAMIS_LAMBDA(std::int64_t i) {
+    return static_cast<u64>(std::int64_t{columns[i]}) >= static_cast<u64>(cols);
+  };
+  // One column at a time leaves too few loads in flight to fill a GPU's bandwidth.
+  const std::int64_t half = ceil_div(entries, 2);
+  const auto either = [=] TAMIS_LAMBDA(std::int64_t i) {
+    const bool second = is_outside(entries - half + i);
+    return is_outside(i) ? true : second;
+  };
+  if (find_first(half, where, either) == half) return;
+  const std::int64_t outside = find_first(entries, where, is_outside);
+  refuse_index("column", outside, read_back(columns + outside, where), cols);
 }
 
 template <Index I, class Where>

@@ -240,6 +240,18 @@ inline Matrix one_value_a_column() {
   return matrix;
 }
 
+/// Some rows are empty, some take several lanes, and row 7 is split.
+inline Matrix one_value_a_row() {
+  Matrix matrix = matrix_of(per_multiprocessor(1200), 3000, [](int row, Random& random) {
+    return random_columns(row == 7 ? 2000 : row % 23, 0, 200, random);
+  });
+  for (int row = 0; row < matrix.rows; ++row) {
+    std::fill(matrix.values.begin() + matrix.row_offsets[row],
+              matrix.values.begin() + matrix.row_offsets[row + 1], 1.0 / (3 + row));
+  }
+  return matrix;
+}
+
 /// One value everywhere but on the diagonal, which each row has once. Row 7 is split.
 inline Matrix constant_but_for_the_diagonal() {
   const int size = per_multiprocessor(1200);

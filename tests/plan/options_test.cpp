@@ -40,7 +40,8 @@ std::vector<Matrix> one_of_each_layout() {
           symmetric_mesh({.node_rows = 3}),
           symmetric_bands(),
           constant_but_for_the_diagonal(),
-          one_value_a_column()};
+          one_value_a_column(),
+          one_value_a_row()};
 }
 
 template <Scalar T>
@@ -86,6 +87,23 @@ TEST_F(PlanOption, EveryOperationBeforeAndAfterNewValues) {
       EXPECT_TRUE(to_host(recovered, Stream{}) == matrix.values);
     }
   }
+}
+
+TEST_F(PlanOption, TheQuickestPlanReadsItsDiagonalBack) {
+  for (Matrix matrix :
+       {ragged(), ragged(90, 150), ragged(150, 90), constant_but_for_the_diagonal()}) {
+    // Whole numbers, whose repeats have one sum in any order.
+    for (double& value : matrix.values) value = std::round(100 * value);
+    SpmvPlan plan(matrix, Gpu{}, {.changing_values = true, .expected_products = 1});
+    expect_plan_of(matrix, plan);
+    for (double& value : matrix.values) value += 1;
+    plan.update_values(to_device(matrix.values));
+    expect_plan_of(matrix, plan);
+  }
+  const Matrix infinite{1, 2, {0, 2}, {0, 1}, {3, INFINITY}};
+  DeviceBuffer<double> diagonal(1, Gpu{});
+  SpmvPlan(infinite, Gpu{}, {.expected_products = 1}).diagonal(diagonal);
+  EXPECT_EQ(to_host(diagonal, Stream{}).front(), 3);
 }
 
 TEST_F(PlanOption, ConstantValuesMayChangeInEveryLayout) {

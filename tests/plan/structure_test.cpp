@@ -179,6 +179,15 @@ TEST_F(PlanStructure, OneValueForEachColumnIsStoredOnce) {
   EXPECT_EQ(first_region(matrix).values, "plain");
 }
 
+TEST_F(PlanStructure, OneValueForEachRowIsStoredOnce) {
+  Matrix matrix = one_value_a_row();
+  EXPECT_EQ(first_region(matrix).values, "one for each row");
+  EXPECT_LT(bytes_an_entry(first_region(converted<float>(matrix))), 3.5);
+  double& last_of_a_row = matrix.values[matrix.row_offsets[100] - 1];
+  last_of_a_row = std::nextafter(last_of_a_row, 1);
+  EXPECT_EQ(first_region(matrix).values, "plain");
+}
+
 TEST_F(PlanStructure, VeryFewProductsGetTheQuickestLayout) {
   for (const Matrix& matrix :
        {tridiagonal(), scattered_matrix(), constant_but_for_the_diagonal()}) {

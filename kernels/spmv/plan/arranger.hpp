@@ -9,6 +9,12 @@
 
 namespace tamis::detail {
 
+enum class Effort {
+  least,     ///< slices with plain values, in as few passes as can be
+  moderate,  ///< any layout and coding that stores each entry
+  thorough,  ///< also symmetry, blocks and other structure in the values
+};
+
 struct Arranged {
   Arrangement arrangement;
   DeviceBuffer<u32> sources;  ///< the entry that belongs at each value position
@@ -20,7 +26,7 @@ struct Arranger {
   u32 first_row;
   Machine machine;
   Gpu gpu;
-  bool thorough;  ///< whether enough products are expected to repay looking for symmetry
+  Effort effort;
   std::vector<Arranged> results{};
 
   void add(AnyLayout layout, u32 entries, DeviceBuffer<u32> sources, Strips strips = {}) {

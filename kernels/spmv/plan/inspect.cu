@@ -60,11 +60,14 @@ OwnedPattern CallerPattern<I>::extract(RowStart begin, RowStart end) const {
   const I* offset = offsets.data() + begin.row;
   const I* column = columns.data() + begin.entry;
   OwnedPattern owned;
-  owned.offsets = tabulate<u32>(rows + 1, gpu, [=] __device__(u32 row) {
-    return static_cast<u32>(offset[row] - begin.entry);
-  });
-  owned.pattern = {rows, static_cast<u32>(cols), entries, owned.offsets.data(),
+  owned.pattern = {rows, static_cast<u32>(cols), entries, reinterpret_cast<const u32*>(offset),
                    reinterpret_cast<const u32*>(column)};
+  if (sizeof(I) > sizeof(u32) || begin.entry > 0) {
+    owned.offsets = tabulate<u32>(rows + 1, gpu, [=] __device__(u32 row) {
+      return static_cast<u32>(offset[row] - begin.entry);
+    });
+    owned.pattern.offsets = owned.offsets.data();
+  }
   if (sizeof(I) > sizeof(u32)) {
     owned.columns =
         tabulate<u32>(entries, gpu, [=] __device__(u32 i) { return static_cast<u32>(column[i]); });

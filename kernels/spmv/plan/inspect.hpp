@@ -18,10 +18,11 @@ struct RowStart {
   std::int64_t entry;
 };
 
+/// A buffer is empty where the caller's array will do.
 struct OwnedPattern {
   Pattern pattern;
   DeviceBuffer<u32> offsets;
-  DeviceBuffer<u32> columns;  ///< empty where the caller's will do
+  DeviceBuffer<u32> columns;
 };
 
 template <class I>

@@ -55,13 +55,23 @@ __device__ inline int run_end(u32 starts, int lane, int lanes_in_use = warp_size
 
 /// Every lane gets the largest value.
 __device__ inline u32 warp_max(u32 value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_max_sync(all_lanes, value);
+#else
   for (int distance = warp_size / 2; distance > 0; distance /= 2) {
     value = max(value, from_lane(value, lane_id() ^ distance));
   }
   return value;
+#endif
 }
 
 /// Every lane gets the total.
-__device__ inline u32 warp_total(u32 value) { return from_lane(warp_sum(value), 0); }
+__device__ inline u32 warp_total(u32 value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_add_sync(all_lanes, value);
+#else
+  return from_lane(warp_sum(value), 0);
+#endif
+}
 
 }  // namespace tamis::detail

@@ -12,8 +12,7 @@ std::optional<OffDiagonal<V>> split_off_diagonal(Pattern pattern, const V* value
                                                  Gpu gpu) {
   const u32 rows = pattern.rows;
   const u32 entries = pattern.entries - rows;
-  // A diagonal that is itself few-valued costs little where it is.
-  if (diagonal.size() != rows || entries < rows || code_bytes < sizeof(float)) return std::nullopt;
+  if (diagonal.size() != rows || entries < rows) return std::nullopt;
   const auto pays = [&](const PackedValues<V>& coding) {
     return u64{entries} * coding.code_bytes() + u64{rows} * sizeof(V) <
            u64{pattern.entries} * code_bytes * 3 / 4;

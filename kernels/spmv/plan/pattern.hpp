@@ -29,7 +29,7 @@ TAMIS_HOST_DEVICE inline u32 sampled_entry(Pattern pattern, u32 sample) {
 struct Machine {
   u32 multiprocessors = 0;
   std::size_t shared_bytes = 0;
-  u32 most_lane_entries = 32;  ///< fewer where a slice must fit a warp's part of shared memory
+  bool wants_short_slices = false;  ///< each of which a product can list in shared memory
 };
 
 /// What a layout may know of the values, whatever their type.

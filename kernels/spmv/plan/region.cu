@@ -29,7 +29,11 @@ void for_each_launch(const Region<V>& region, Product<V> product, Scratch<V> scr
   const RowWriter<V> first = stacked ? RowWriter<V>{{one<V>, V{}, scratch.strip_sums}} : writer;
   with_reader(region.values, [&]<class Values>(Values values) {
     const RegionCall<Values> call{region, values, product.x, first, scratch};
-    std::visit([&](const auto& layout) { with_kernel(layout, call, use); }, region.layout);
+    if constexpr (is_by_row<Values>) {
+      with_kernel(std::get<SliceLayout>(region.layout), call, use);
+    } else {
+      std::visit([&](const auto& layout) { with_kernel(layout, call, use); }, region.layout);
+    }
   });
   if (stacked) {
     use(sum_strips_kernel<V>, a_warp_each(region.writing_warps()),

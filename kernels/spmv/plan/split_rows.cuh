@@ -34,11 +34,11 @@ __device__ bool arrives_last(SplitRows<V> split, u32 index, Piece piece, V& sum)
 }
 
 /// A whole warp hands in the sum of a piece, held by lane 0, and stores the row if that ends it.
-template <bool Plain = false, class V>
-__device__ void hand_in_piece(SplitRows<V> split, u32 index, V sum, RowWriter<V> writer) {
+template <bool Plain = false, class V, class Writer>
+__device__ void hand_in_piece(SplitRows<V> split, u32 index, V sum, Writer writer) {
   const Piece piece = split.pieces[index];
   if (arrives_last<1>(split, index, piece, sum) && lane_id() == 0) {
-    writer.template store_split<Plain>(piece.row, piece.first, sum);
+    writer.finish_split(piece.first, writer.template store<Plain>(piece.row, sum));
   }
 }
 

@@ -163,6 +163,22 @@ PackedValues<V> choose_coding(DeviceSpan<const V> values, Gpu gpu) {
 }
 
 template <class V>
+std::optional<PackedValues<V>> find_row_values(Pattern pattern, const V* values, Gpu gpu) {
+  const ValueBits bits = bits_of_values(values);
+  const auto changes = [=] __device__(u32 i) {
+    return i > 0 && !bits.match(i, i - 1) && pattern.offsets[pattern.row_of(i)] != i;
+  };
+  const auto sample_changes = [=] __device__(u32 k) { return changes(sampled_entry(pattern, k)); };
+  if (find_first(sample_entries, gpu, sample_changes) < sample_entries ||
+      find_first(pattern.entries, gpu, changes) < pattern.entries)
+    return std::nullopt;
+  auto of_row = tabulate<V>(pattern.rows, gpu, [=] __device__(u32 row) {
+    return pattern.length(row) > 0 ? values[pattern.offsets[row]] : V{};
+  });
+  return PackedValues<V>{ValueCoding::by_row, {}, std::move(of_row), {}};
+}
+
+template <class V>
 PackedValues<V> pack_values(const PackedValues<V>& coding, SourceValues<V> values,
                             DeviceSpan<const u32> sources, Gpu gpu) {
   PackedValues<V> packed{coding.coding, coding.constant, {coding.dictionary.size(), gpu}, {}};
@@ -207,5 +223,7 @@ void recover_values(const PackedValues<V>& packed, DeviceSpan<const u32> sources
   template void store_values(PackedValues<V>&, SourceValues<V>, DeviceSpan<const u32>, Stream);
 TAMIS_FOR_EACH_DEVICE_SCALAR(TAMIS_INSTANTIATE)
 #undef TAMIS_INSTANTIATE
+template std::optional<PackedValues<float>> find_row_values(Pattern, const float*, Gpu);
+template std::optional<PackedValues<double>> find_row_values(Pattern, const double*, Gpu);
 
 }  // namespace tamis::detail

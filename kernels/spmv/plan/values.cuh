@@ -54,12 +54,25 @@ struct ConstantValues {
   __device__ V decode(Code /*code*/) const { return constant; }
 };
 
+/// A lane makes its row's value the constant.
+template <class V>
+struct RowValues : ConstantValues<V> {
+  const V* of_row;
+};
+
+template <class Values>
+inline constexpr bool has_codes = !std::is_empty_v<typename Values::Code>;
+template <class Values>
+inline constexpr bool is_by_row = std::is_same_v<Values, RowValues<typename Values::Value>>;
+
 /// Calls `use` with the reader of `packed`'s coding.
 template <class V, class Use>
 auto with_reader(const PackedValues<V>& packed, Use use) {
   const void* codes = packed.codes.data();
   if constexpr (std::is_floating_point_v<V>) {
     if (packed.coding == ValueCoding::constant) return use(ConstantValues<V>{{}, packed.constant});
+    if (packed.coding == ValueCoding::by_row)
+      return use(RowValues<V>{{}, packed.dictionary.data()});
     if (packed.coding == ValueCoding::dictionary) {
       return use(DictionaryValues<V>{static_cast<const u8*>(codes), packed.dictionary.data()});
     }

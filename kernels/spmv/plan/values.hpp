@@ -1,8 +1,8 @@
-// How values are coded. Every coding gives back each value's exact bits, and works with any layout.
+// How values are coded. Every coding gives back each value's exact bits.
 #pragma once
 
 #include <cstddef>
-#include <string>
+#include <optional>
 
 #include "kernels/spmv/plan/pattern.hpp"
 #include "tamis/buffer.hpp"
@@ -14,13 +14,14 @@ enum class ValueCoding {
   exact_float,  ///< doubles that a float holds exactly
   dictionary,   ///< a byte each, for up to 256 different values
   constant,     ///< nothing stored
+  by_row,       ///< one for each row, which only slices can read
 };
 
 template <class V>
 struct PackedValues {
   ValueCoding coding = ValueCoding::plain;
   V constant{};
-  DeviceBuffer<V> dictionary;  ///< sorted by bit pattern
+  DeviceBuffer<V> dictionary;  ///< sorted by bit pattern, or by row
   DeviceBuffer<std::byte> codes;
 
   u32 code_bytes() const {
@@ -30,6 +31,7 @@ struct PackedValues {
       case ValueCoding::dictionary:
         return 1;
       case ValueCoding::constant:
+      case ValueCoding::by_row:
         return 0;
       default:
         return sizeof(V);
@@ -41,6 +43,10 @@ struct PackedValues {
 /// Finds the smallest coding for `values`; stores no codes yet.
 template <class V>
 PackedValues<V> choose_coding(DeviceSpan<const V> values, Gpu gpu);
+
+/// The coding by row, if each row's entries have the same bits.
+template <class V>
+std::optional<PackedValues<V>> find_row_values(Pattern pattern, const V* values, Gpu gpu);
 
 /// Stores the code of `values[sources[i]]` at i, and a spare one at the end. A source of `none` is
 /// padding.

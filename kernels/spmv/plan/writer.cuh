@@ -35,10 +35,8 @@ struct RowWriter {
     if (lane_id() == 0) warp_parts[warp] = terms;
   }
 
-  /// One lane stores a split row.
-  template <bool Plain>
-  __device__ void store_split(u32 row, u32 first_piece, V sum) const {
-    const V term = store<Plain>(row, sum);
+  /// One lane hands in the term of a split row.
+  __device__ void finish_split(u32 first_piece, V term) const {
     if (weights != nullptr) piece_parts[first_piece] = term;
   }
 };

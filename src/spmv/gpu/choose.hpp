@@ -22,12 +22,6 @@ template <class I>
 std::vector<RegionBounds> choose_regions(const CallerPattern<I>& matrix, const PlanOptions& options,
                                          Machine machine);
 
-enum class Effort {
-  least,     ///< slices with plain values
-  moderate,  ///< any layout and coding that stores each entry
-  thorough,  ///< also symmetry, blocks and other structure in the values
-};
-
 Effort effort_for(const PlanOptions& options);
 
 /// Whether to look for the structure that only the whole matrix shows: tiles, and column factors.

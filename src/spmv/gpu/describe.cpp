@@ -15,6 +15,8 @@ std::string describe_values(ValueCoding coding, std::size_t dictionary_size) {
       return fmt::format("dictionary of {}", dictionary_size);
     case ValueCoding::constant:
       return "one constant";
+    case ValueCoding::by_row:
+      return "one for each row";
     default:
       return "plain";
   }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "kernels/spmv/plan/off_diagonal.hpp"
+#include "kernels/spmv/plan/slices/diagonal.hpp"
 #include "src/spmv/gpu/choose.hpp"
 #include "src/spmv/gpu/describe.hpp"
 #include "tamis/device.hpp"
@@ -17,11 +18,9 @@ namespace {
 Machine machine_for(const PlanOptions& options) {
   const DeviceInfo& device = device_info();
   const std::size_t offered = device.shared_bytes_per_block;
-  Machine machine{
-      static_cast<u32>(device.multiprocessors),
-      options.shared_bytes_limit == 0 ? offered : std::min(offered, options.shared_bytes_limit)};
-  if (options.vectors >= 2 * warp_size) machine.most_lane_entries = short_lane_entries;
-  return machine;
+  return {static_cast<u32>(device.multiprocessors),
+          options.shared_bytes_limit == 0 ? offered : std::min(offered, options.shared_bytes_limit),
+          options.vectors >= 2 * warp_size};
 }
 
 /// Adds a run of rows to the matrix, unless `lay_out` gives it no layout.
@@ -29,11 +28,14 @@ template <class V>
 void add_run(GpuMatrix<V>& matrix, Pattern pattern, const V* values, RegionBounds bounds,
              const PlanOptions& options, Gpu gpu, auto lay_out) {
   RowRun<V> run{bounds.begin.row, bounds.begin.entry};
-  auto diagonal = find_diagonal(pattern, static_cast<u32>(run.first_row), gpu);
-  run.diagonal = DeviceBuffer<V>(diagonal.size(), gpu);
-  diagonal.template apply<V>({values}, run.diagonal.data(), gpu);
-
   const Effort effort = effort_for(options);
+  GatherSum<u32, Gpu> diagonal;
+  if (effort != Effort::least) {
+    diagonal = find_diagonal(pattern, static_cast<u32>(run.first_row), gpu);
+    run.diagonal = DeviceBuffer<V>(diagonal.size(), gpu);
+    diagonal.template apply<V>({values}, run.diagonal.data(), gpu);
+  }
+
   PackedValues<V> coding;
   std::optional<OffDiagonal<V>> split;
   if (!matrix.column_factors.factors.empty()) {
@@ -41,11 +43,15 @@ void add_run(GpuMatrix<V>& matrix, Pattern pattern, const V* values, RegionBound
   } else if (effort != Effort::least && !options.changing_values && options.vectors == 1) {
     coding = choose_coding<V>({values, pattern.entries}, gpu);
   }
+  std::optional<PackedValues<V>> by_row;
   if constexpr (std::is_floating_point_v<V>) {
-    // A small product is all latency, to which the diagonal would add a load.
-    if (effort == Effort::thorough &&
-        pattern.entries >= 10000 * machine_for(options).multiprocessors)
-      split = split_off_diagonal(pattern, values, diagonal.sources, coding.code_bytes(), gpu);
+    // A small product is all latency, to which a value for each row would add a load.
+    if (effort == Effort::thorough && coding.code_bytes() >= sizeof(float) &&
+        pattern.entries >= 10000 * machine_for(options).multiprocessors) {
+      if (pattern.entries / 3 >= pattern.rows) by_row = find_row_values(pattern, values, gpu);
+      if (!by_row)
+        split = split_off_diagonal(pattern, values, diagonal.sources, coding.code_bytes(), gpu);
+    }
   }
   if (split) {
     pattern = split->pattern;
@@ -54,16 +60,13 @@ void add_run(GpuMatrix<V>& matrix, Pattern pattern, const V* values, RegionBound
   }
 
   const ValueBits bits = bits_of_values(values, coding.code_bytes(), !options.changing_values);
-  Arranger rows{pattern,
-                bits,
-                static_cast<u32>(run.first_row),
-                machine_for(options),
-                gpu,
-                effort == Effort::thorough};
+  Arranger rows{pattern, bits, static_cast<u32>(run.first_row), machine_for(options), gpu, effort};
   lay_out(rows);
   if (rows.results.empty()) return;
   for (auto& [arrangement, sources] : rows.results) {
-    Region<V> region{std::move(arrangement), pack_values<V>(coding, {values}, sources, gpu)};
+    const bool takes_rows = by_row && std::holds_alternative<SliceLayout>(arrangement.layout);
+    Region<V> region{std::move(arrangement),
+                     pack_values<V>(takes_rows ? *by_row : coding, {values}, sources, gpu)};
     if (options.changing_values) region.sources = std::move(sources);
     if (split) region.diagonal = run.diagonal.data();
     prepare(region);
@@ -85,17 +88,19 @@ template <class V, class I>
 GpuMatrix<V> pack_as_given(const CallerPattern<I>& caller, const V* values,
                            const PlanOptions& options) {
   GpuMatrix<V> matrix;
-  const auto add = [&](RegionBounds bounds, auto lay_out) {
-    add_run(matrix, caller.extract(bounds.begin, bounds.end).pattern, values + bounds.begin.entry,
-            bounds, options, caller.gpu, lay_out);
-  };
   const Machine machine = machine_for(options);
   const RowStart end = caller.end();
   const std::vector<RegionBounds> regions = choose_regions(caller, options, machine);
   const bool is_large = repays_whole_matrix_survey(end.entry, options, machine);
   const bool offer_tiles = is_large && end.row == caller.cols && end.entry >= 2 * end.row;
+  const OwnedPattern whole =
+      is_large || regions.size() == 1 ? caller.extract({0, 0}, end) : OwnedPattern{};
+  const auto add = [&](RegionBounds bounds, auto lay_out) {
+    const bool is_whole = bounds.end.row - bounds.begin.row == end.row;
+    add_run(matrix, is_whole ? whole.pattern : caller.extract(bounds.begin, bounds.end).pattern,
+            values + bounds.begin.entry, bounds, options, caller.gpu, lay_out);
+  };
   if (is_large) {
-    const OwnedPattern whole = caller.extract({0, 0}, end);
     // The pass over x moves three values a column, and values that pack well cost little anyway.
     if (std::is_floating_point_v<V> && end.entry >= 6 * caller.cols) {
       auto found = ColumnFactors<V>::find(whole.pattern, values, caller.gpu);
@@ -167,6 +172,19 @@ void GpuMatrix<V>::update_values(const V* values, Gpu gpu) {
     for (Region<V>& region : run.regions)
       store_values(region.values, source, region.sources, gpu.stream);
     run.diagonal_entries.apply(source, run.diagonal.data(), gpu);
+  }
+}
+
+template <class V>
+void GpuMatrix<V>::write_diagonal(DeviceSpan<V> out, Scratch<V> scratch, Stream stream) const {
+  for (const RowRun<V>& run : runs) {
+    if (std::cmp_greater_equal(run.first_row, out.size())) return;
+    if (run.diagonal.empty()) {
+      read_diagonal(run.regions.front(), out.subspan(run.first_row, out.size() - run.first_row),
+                    scratch, stream);
+    } else {
+      tamis::copy(run.diagonal, out.subspan(run.first_row, run.diagonal.size()), stream);
+    }
   }
 }
 

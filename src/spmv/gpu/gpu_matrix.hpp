@@ -19,7 +19,7 @@ struct RowRun {
   std::int64_t first_row = 0;
   std::int64_t first_source = 0;  ///< the caller's entry that its sources count from
   std::vector<Region<V>> regions{};
-  DeviceBuffer<V> diagonal{};
+  DeviceBuffer<V> diagonal{};  ///< empty in the quickest plans, which read it from their slices
   GatherSum<u32, Gpu> diagonal_entries{};  ///< kept if values may change
 };
 
@@ -36,6 +36,7 @@ struct GpuMatrix {
                         const PlanOptions& options);
 
   void update_values(const V* values, Gpu gpu);
+  void write_diagonal(DeviceSpan<V> out, Scratch<V> scratch, Stream stream) const;
   void recover_values(V* values, Gpu gpu) const;
 
   template <class Visit>

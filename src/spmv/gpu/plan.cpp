@@ -254,11 +254,8 @@ void SpmvPlan<T, Gpu>::diagonal(DeviceSpan<T> out) const {
   require_length("the diagonal", out.size(), std::min(rows(), cols()));
   const typename State::Call call(*state_, own_workspace());
   if (state_->entries == 0) return fill_zero(out, call.stream());
-  for (const auto& run : state_->matrix.runs) {
-    if (run.diagonal.empty()) continue;
-    const DeviceSpan to(device_pointer(out.data()) + run.first_row, run.diagonal.size());
-    tamis::copy(run.diagonal, to, call.stream());
-  }
+  state_->matrix.write_diagonal({device_pointer(out.data()), out.size()}, call.scratch(),
+                                call.stream());
 }
 
 template <Scalar T>

@@ -152,7 +152,7 @@ bool try_bands(Arranger& rows) {
   // A warp takes a band in many steps, so it needs plenty of them to keep the device busy.
   auto bands = build_bands(rows.pattern, rows.values, 12 * rows.machine.multiprocessors, rows.gpu);
   if (!bands) return false;
-  if (rows.thorough) mirror_bands(*bands, rows);
+  if (rows.effort == Effort::thorough) mirror_bands(*bands, rows);
   rows.add(std::move(bands->layout), bands->entries, std::move(bands->sources));
   add_slices(rows, {bands->taken.data(), bands->entries});
   return true;

@@ -5,11 +5,12 @@
 
 #include "kernels/backend/loops.hpp"
 #include "kernels/spmv/plan/bands/layout.hpp"
+#include "kernels/spmv/plan/lanes.cuh"
 
 namespace tamis::detail {
 namespace {
 
-// Packing rows into slices is serial, so each thread packs one chunk of rows.
+// Packing rows into slices is serial, so each warp packs one chunk of rows, a slice at a time.
 struct Cutter {
   static constexpr u32 chunk_rows = 4 * Band::rows;
 
@@ -31,36 +32,33 @@ struct Cutter {
     const u32 mean = (pattern.offsets[end] - pattern.offsets[begin]) / (end - begin);
     const u32 per_lane = std::min(lane_entries, mean + mean / 2 + 4);
 
-    Cut cut{begin, 0, 0, none};
-    for (u32 row = begin; row < end; ++row) {
-      if (taken != nullptr && taken[row / Band::rows] != 0) {
-        if (cut.lanes > 0) on_rows(cut);
-        row += Band::rows - 1;
-        cut = {row + 1, 0, 0, none};
-        continue;
-      }
-      const u32 length = pattern.length(row);
-      const bool split = length > piece_entries;
-      const u32 lanes = length <= per_lane ? 1 : std::min(ceil_div(length, per_lane), 32U);
-      if (split || cut.lanes + lanes > warp_size) {
-        if (cut.lanes > 0) on_rows(cut);
-        cut = {split ? row + 1 : row, 0, 0, none};
-      }
-      if (split) {
-        on_split(row, ceil_div(length, piece_entries));
+    for (u32 first = begin; first < end;) {
+      const u32 row = first + lane_id();
+      const bool is_open = row < end && (taken == nullptr || taken[row / Band::rows] == 0);
+      const u32 length = is_open ? pattern.length(row) : 0;
+      const u32 lanes = !is_open || length > piece_entries
+                            ? warp_size + 1
+                            : std::clamp(ceil_div(length, per_lane), 1U, 32U);
+      const u32 end_lane = sum_through_lane(lanes);
+      const bool fits = end_lane <= warp_size;
+      if (const int rows = __popc(lanes_where(fits)); rows > 0) {
+        const u32 row_starts = warp_total(fits ? 1U << (end_lane - lanes) : 0);
+        on_rows(Cut{first, row_starts, from_lane(end_lane, rows - 1), none});
+        first += rows;
+      } else if (const u32 split_length = from_lane(length, 0); split_length > 0) {
+        on_split(first++, ceil_div(split_length, piece_entries));
       } else {
-        cut.row_starts |= 1U << cut.lanes;
-        cut.lanes += lanes;
+        first += Band::rows;
       }
     }
-    if (cut.lanes > 0) on_rows(cut);
   }
 };
 
 // A small matrix is all latency, so it is spread as thinly as the device allows.
 u32 entries_per_lane(u32 entries, Machine machine) {
   const u32 lanes_to_fill = machine.multiprocessors * 4096;
-  return std::clamp<u32>(entries / lanes_to_fill, short_lane_entries, machine.most_lane_entries);
+  if (machine.wants_short_slices) return short_lane_entries;
+  return std::clamp<u32>(entries / lanes_to_fill, short_lane_entries, long_lane_entries);
 }
 
 // A split row's pieces run beside the slices that read the same part of x, which is then in cache.
@@ -86,39 +84,44 @@ Cuts cut_into_slices(Pattern pattern, u32 strips, TakenRows taken, Machine machi
                       warp_size * lane_entries};
   const u32 chunks = strips * cutter.chunks_per_strip();
 
-  DeviceBuffer<u32> cut_offsets(chunks + 1, gpu);
-  DeviceBuffer<u32> piece_offsets(chunks + 1, gpu);
-  u32* chunk_cuts = cut_offsets.data();
-  u32* chunk_pieces = piece_offsets.data();
-  for_each(chunks, gpu, [=] __device__(u32 chunk) {
-    u32 whole = 0;
-    u32 pieces = 0;
-    cutter.walk(chunk, [&](Cut) { ++whole; }, [&](u32, u32 count) { pieces += count; });
-    chunk_cuts[chunk] = whole + pieces;
-    chunk_pieces[chunk] = pieces;
+  // Cuts are counted in the low half, and pieces in the high one.
+  DeviceBuffer<u64> offsets(chunks + 1, gpu);
+  u64* of_chunk = offsets.data();
+  for_each<warp_size>(chunks, gpu, [=] __device__(u32 chunk) {
+    u64 counts = 0;
+    cutter.walk(
+        chunk, [&](Cut) { ++counts; }, [&](u32, u64 count) { counts += count << 32 | count; });
+    if (lane_id() == 0) of_chunk[chunk] = counts;
   });
+  const u64 totals = counts_to_offsets(offsets, gpu);
 
   Cuts result;
   result.lane_entries = lane_entries;
-  result.cuts = DeviceBuffer<Cut>(counts_to_offsets(cut_offsets, gpu), gpu);
-  result.pieces = DeviceBuffer<Piece>(counts_to_offsets(piece_offsets, gpu), gpu);
+  result.cuts = DeviceBuffer<Cut>(static_cast<u32>(totals), gpu);
+  result.pieces = DeviceBuffer<Piece>(totals >> 32, gpu);
   result.strip_cuts = tabulate<u32>(strips + 1, gpu, [=] __device__(u32 strip) {
-    return chunk_cuts[u64{strip} * cutter.chunks_per_strip()];
+    return static_cast<u32>(of_chunk[u64{strip} * cutter.chunks_per_strip()]);
   });
   Cut* cuts = result.cuts.data();
   Piece* pieces = result.pieces.data();
   auto first_cuts = filled(result.pieces.size(), none, gpu);
   u32* first_cut = first_cuts.data();
-  for_each(chunks, gpu, [=] __device__(u32 chunk) {
-    u32 next_cut = chunk_cuts[chunk];
-    u32 next_piece = chunk_pieces[chunk];
+  for_each<warp_size>(chunks, gpu, [=] __device__(u32 chunk) {
+    auto next_cut = static_cast<u32>(of_chunk[chunk]);
+    auto next_piece = static_cast<u32>(of_chunk[chunk] >> 32);
+    const auto add_rows = [&](Cut cut) {
+      if (lane_id() == 0) cuts[next_cut] = cut;
+      ++next_cut;
+    };
     const auto add_pieces = [&](u32 row, u32 count) {
-      pieces[next_piece] = {row, next_piece, count};
-      first_cut[next_piece] = next_cut;
+      if (lane_id() == 0) {
+        pieces[next_piece] = {row, next_piece, count};
+        first_cut[next_piece] = next_cut;
+      }
       next_piece += count;
       next_cut += count;
     };
-    cutter.walk(chunk, [&](Cut cut) { cuts[next_cut++] = cut; }, add_pieces);
+    cutter.walk(chunk, add_rows, add_pieces);
   });
   // Each row's first piece is in place, and the others copy it.
   const auto piece_count = static_cast<u32>(result.pieces.size());

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "kernels/spmv/plan/call.cuh"
 #include "kernels/spmv/plan/lanes.cuh"
@@ -23,6 +24,13 @@ struct SliceHead {
   Slice slice;
   Lane lane;
 };
+
+/// A lane that is not in use gets the slice's last row.
+__device__ inline u32 row_of_lane(SliceHead head, const Piece* pieces) {
+  const u32 starts = lanes_where(head.lane.starts_row()) & lanes_through(lane_id());
+  return head.slice.is_piece() ? pieces[head.slice.target].row
+                               : head.slice.target + __popc(starts) - 1;
+}
 
 /// A lane's place in an array that holds, step after step, an element for each lane taking part.
 /// A lane that sits a step out points at the next one's element, or at the spare that ends the
@@ -75,10 +83,10 @@ struct LaneWalk {
     return paged ? from_lane(kept_page, static_cast<int>(code)) + code / max_pages : code;
   }
 
-  template <int Steps>
+  template <int Steps, class X>
   struct Operands {
     Values::Code value_codes[Steps];
-    V gathered[Steps];
+    std::remove_cvref_t<decltype(std::declval<X>()[0])> gathered[Steps];
   };
 
   __device__ void load_codes(int steps_ahead) {
@@ -92,8 +100,8 @@ struct LaneWalk {
   /// No load has a condition, which keeps them back to back: an idle lane loads what a neighbour
   /// does, and drops the product.
   template <int Steps, class X>
-  __device__ Operands<Steps> load(X x) {
-    Operands<Steps> operands;
+  __device__ Operands<Steps, X> load(X x) {
+    Operands<Steps, X> operands;
 #pragma unroll
     for (int i = 0; i < Steps; ++i) {
       operands.value_codes[i] = values.load(value_cursor.advance(lanes_where(i < entries_left)));
@@ -105,8 +113,8 @@ struct LaneWalk {
     return operands;
   }
 
-  template <int Steps>
-  __device__ void add(const Operands<Steps>& operands, V& sum) {
+  template <int Steps, class X>
+  __device__ void add(const Operands<Steps, X>& operands, V& sum) {
 #pragma unroll
     for (int i = 0; i < Steps; ++i) {
       const V value = values.decode(operands.value_codes[i]);
@@ -173,9 +181,8 @@ SliceReader<Batch, Values> read_slices(const SliceLayout& layout, Values values)
 }
 
 /// Joins the sums of the lanes that share a row, and stores the rows of slice `index`.
-template <bool Plain = false, class V>
-__device__ void write_slice(u32 index, SliceHead head, V sum, SplitRows<V> split,
-                            RowWriter<V> writer) {
+template <bool Plain = false, class V, class Writer>
+__device__ void write_slice(u32 index, SliceHead head, V sum, SplitRows<V> split, Writer writer) {
   const int lane = lane_id();
   int row = lane;
   if (head.slice.widest_row() > 1) {
@@ -203,7 +210,7 @@ inline constexpr int short_batch = std::is_floating_point_v<V> ? 4 : long_batch<
 template <int Batch, class Values, class V = Values::Value>
 constexpr int slice_blocks() {
   const bool light = (std::is_same_v<V, float> && !std::is_same_v<Values, DictionaryValues<V>>) ||
-                     std::is_same_v<Values, ConstantValues<V>>;
+                     !has_codes<Values>;
   const int threads = Batch == long_batch<V> ? (light ? 1280 : 1024) : (light ? 2048 : 1536);
   return std::min(threads, int{resident_threads}) / warp_block_threads;
 }
@@ -218,6 +225,8 @@ __global__ void __launch_bounds__(warp_block_threads, slice_blocks<Batch, Values
   if constexpr (!Plain) {
     if (writer.diagonal != nullptr) prefetch_to_l2(writer.diagonal + head.slice.target + lane_id());
   }
+  if constexpr (is_by_row<Values>)
+    reader.values.constant = reader.values.of_row[row_of_lane(head, split.pieces)];
   await_previous_kernel();
   write_slice<Plain>(index, head, reader.sum_lane(head, x), split, writer);
 }
@@ -231,13 +240,12 @@ void with_kernel(const SliceLayout& layout, const RegionCall<Values, V>& call, U
   };
   // Strides and a separate diagonal take registers and time that the usual kernels can't spare.
   if (!call.x.is_contiguous()) return in_batches.template operator()<short_batch<V>, false>(call.x);
-  // With no values to load, more warps hide more than a longer batch does. At that many warps, the
-  // general kernel is the one that nvcc fits in the registers.
-  const bool has_few_loads = std::is_same_v<Values, ConstantValues<V>> && !layout.is_one_wave;
-  if (!call.writer.is_plain() || has_few_loads)
+  if (!call.writer.is_plain())
     return in_batches.template operator()<short_batch<V>, false>(call.x.data);
-  if (layout.long_batches) return in_batches.template operator()<long_batch<V>, true>(call.x.data);
-  in_batches.template operator()<short_batch<V>, true>(call.x.data);
+  if (has_codes<Values> ? layout.long_batches : layout.long_batches_without_values)
+    return in_batches.template operator()<long_batch<V>, true>(call.x.data);
+  // With no codes there are the most warps, where only the general kernel fits the registers.
+  in_batches.template operator()<short_batch<V>, has_codes<Values>>(call.x.data);
 }
 
 }  // namespace tamis::detail

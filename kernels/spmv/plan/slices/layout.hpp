@@ -44,7 +44,9 @@ struct alignas(16) Slice {
   TAMIS_HOST_DEVICE bool shares_columns() const { return (shape & 1U << 25) != 0; }
 };
 
-/// The most entries that a lane takes in a small matrix, or in a plan for very many vectors.
+/// The most entries that a lane takes: in general, and in a small matrix or a plan for very many
+/// vectors.
+inline constexpr u32 long_lane_entries = 32;
 inline constexpr u32 short_lane_entries = 8;
 
 /// A slice's byte for each lane.
@@ -68,8 +70,8 @@ struct SliceLayout {
   u32 slices_with_pages = 0;
   u32 slices_sharing_columns = 0;
   u32 lane_entries = 0;       ///< the most that a lane may have
-  bool is_one_wave = false;   ///< all its warps are resident at once
   bool long_batches = false;  ///< more loads in flight for each warp, and so fewer warps
+  bool long_batches_without_values = false;
 
   u32 count() const { return static_cast<u32>(slices.size()); }
   u32 warps() const { return count(); }
@@ -87,7 +89,7 @@ struct TakenRows {
 
 /// Lays out `pattern`, whose rows are `strips` equal runs that no slice may straddle. Sets
 /// `sources` to the entry that belongs at each value position.
-SliceLayout build_slices(Pattern pattern, u32 strips, TakenRows taken, Machine machine, Gpu gpu,
+SliceLayout build_slices(Pattern pattern, u32 strips, TakenRows taken, const Arranger& rows,
                          DeviceBuffer<u32>& sources);
 
 /// Takes any rows.

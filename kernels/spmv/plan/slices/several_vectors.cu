@@ -239,14 +239,15 @@ void SeveralVectors<V>::multiply(const Region<V>& region, V alpha, Vectors<const
   const auto& layout = std::get<SliceLayout>(region.layout);
   const StoredValues<V> values{reinterpret_cast<const V*>(region.values.codes.data())};
   y.data += region.first_row * y.element_stride;
-  const auto use = [&](auto kernel, Launch shape) {
+  const auto use = [&](auto kernel, u32 block_warps) {
+    Launch shape{ceil_div(layout.count(), block_warps), block_warps * warp_size};
     shape.early = region.starts_early;
     launch(kernel, shape, stream, read_slices<1>(layout, values), layout.count(), alpha, x, beta, y,
            SplitRows<V>{layout.pieces.data(), scratch.piece_sums, scratch.arrivals});
   };
-  if (x.count > most) return use(whole_rows_kernel<V>, a_warp_each(layout.count()));
+  if (x.count > most) return use(whole_rows_kernel<V>, listing_warps<V>);
   use(has_whole_packets(x) ? kernel_for<packet_values<V>, V>(x.count) : kernel_for<1, V>(x.count),
-      {ceil_div(layout.count(), vector_block_warps), vector_block_warps * warp_size});
+      vector_block_warps);
 }
 
 #define TAMIS_INSTANTIATE(V) template struct SeveralVectors<V>;

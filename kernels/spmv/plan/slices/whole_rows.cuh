@@ -73,15 +73,20 @@ __device__ Bundle<V, Count> sum_rows(const ListedEntries<V>* list, u32 rows, u32
   }
 }
 
+/// Neighbouring slices meet the same rows of x, which a larger block finds in L1.
 template <class V>
-__global__ void __launch_bounds__(warp_block_threads,
-                                  std::min(sizeof(V) == sizeof(float) ? 9 : 6,
-                                           resident_threads / int{warp_block_threads}))
+inline constexpr int listing_warps = sizeof(V) <= sizeof(double) ? 12 : 8;
+
+template <class V>
+__global__ void __launch_bounds__(listing_warps<V>* warp_size,
+                                  std::min(sizeof(V) == sizeof(float) ? 36 : 24,
+                                           resident_threads / warp_size) /
+                                      listing_warps<V>)
     whole_rows_kernel(SliceReader<1, StoredValues<V>> reader, u32 count, V alpha,
                       Vectors<const V> x, V beta, Vectors<V> y, SplitRows<V> split) {
   constexpr int own_vectors = SeveralVectors<V>::most_for_short_slices / warp_size;
   using Own = Bundle<V, own_vectors>;
-  __shared__ ListedEntries<V> lists[warp_block_warps]
+  __shared__ ListedEntries<V> lists[listing_warps<V>]
                                    [(short_lane_entries * warp_size + listed_batch) / 4];
   const u32 index = warp_in_grid();
   if (index >= count) return;

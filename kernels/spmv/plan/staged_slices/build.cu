@@ -32,9 +32,8 @@ bool try_staged_slices(Arranger& rows, u32 margin) {
 
   DeviceBuffer<u32> sources;
   const ReorderedPattern stacked = stack_strips(pattern, strips, ColumnOrigin::strip, rows.gpu);
-  auto layout = share_among_blocks(
-      build_slices(stacked.pattern, strips.count, {}, rows.machine, rows.gpu, sources),
-      rows.machine.multiprocessors, rows.gpu);
+  auto layout = share_among_blocks(build_slices(stacked.pattern, strips.count, {}, rows, sources),
+                                   rows.machine.multiprocessors, rows.gpu);
   stacked.trace_back(sources, 0, rows.gpu);
   rows.add(std::move(layout), pattern.entries, std::move(sources), strips);
   return true;

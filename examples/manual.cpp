@@ -106,6 +106,21 @@ void solvers(const Matrix& A, const Plan& plan, const Vector& b, Vector& x) {
   result = solver.solve(b, x);
 }
 
+void factors(const Matrix& A, const Plan& plan, const Vector& values, const Vector& b, Vector& x,
+             tamis::Gpu gpu) {
+  auto M = tamis::ilu(A, gpu);
+  auto result = tamis::bicgstab(plan, b, x, {}, M);
+  M.update(values);
+
+  tamis::TriangularPlan lower(A, tamis::Triangle::lower, gpu);
+  lower.solve(b, x);
+}
+
+void least_squares(const Matrix& A, const Plan& plan, const Vector& b, Vector& x, tamis::Gpu gpu) {
+  tamis::SpmvPlan adjoint(A, gpu, {.operation = tamis::Operation::adjoint});
+  auto fit = tamis::lsmr(plan, adjoint, b, x);
+}
+
 void launch_stencil(const double* in, double* out, tamis::Stream stream);
 
 void own_operator(std::int64_t n, const Vector& b, Vector& x, tamis::Stream stream) {

@@ -7,8 +7,12 @@ tamis_add_for_both_sides(sparse sparse/assemble.cpp sparse/cluster.cpp sparse/di
   sparse/reorder.cpp sparse/traits.cpp sparse/validate.cpp)
 tamis_add_for_both_sides(preconditioners preconditioners/block_jacobi.cpp
   preconditioners/chebyshev.cpp preconditioners/jacobi.cpp)
+tamis_add_for_both_sides(triangular sparse/colour.cpp sparse/sweep.cpp sparse/triangular.cpp
+  preconditioners/factorisation.cpp preconditioners/ilu.cpp)
 tamis_add_for_both_sides(solvers solvers/bicgstab.cpp solvers/cg.cpp solvers/gmres.cpp
   solvers/iteration.cpp solvers/residual_meter.cpp)
+tamis_add_for_both_sides(least_residual solvers/least_squares_meter.cpp solvers/lsmr.cpp
+  solvers/minres.cpp)
 
 foreach(family vector spmv/plan spmv/classic modules)
   add_subdirectory(${family})

@@ -17,8 +17,15 @@ struct Bicgstab {};
 
 struct Gmres {
   int restart = 30;  ///< iterations between restarts; the solver holds a vector for each
+  /// Lets the preconditioner differ from one call to the next, as an inner solve does. The solver
+  /// then holds a second vector for each iteration.
+  bool flexible = false;
 };
 
-using Method = std::variant<Cg, Bicgstab, Gmres>;
+/// For a Hermitian matrix that may be indefinite. The preconditioner must be definite, so Jacobi
+/// divides by the sizes of the diagonal's entries.
+struct Minres {};
+
+using Method = std::variant<Cg, Bicgstab, Gmres, Minres>;
 
 }  // namespace tamis

@@ -26,7 +26,8 @@ struct Chebyshev {
   double smallest = 0;  ///< the least eigenvalue worth damping; 0 means `largest` / 30
 };
 
-/// An Operator here is your own preconditioner. It must be linear, and for CG positive definite.
+/// An Operator here is your own preconditioner. It must be linear, except in flexible GMRES, and
+/// for CG and MINRES positive definite.
 template <Scalar T, class Where>
 using Preconditioner = std::variant<Jacobi, NoPreconditioner, Chebyshev, Operator<T, Where>>;
 

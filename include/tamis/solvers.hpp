@@ -47,7 +47,7 @@ enum class SolveStatus {
   iteration_limit,
   stagnated,   ///< restarts no longer improve x
   breakdown,   ///< the method met a division by zero, or diverged, and restarting didn't cure it
-  indefinite,  ///< CG found that the matrix or the preconditioner isn't positive definite
+  indefinite,  ///< the matrix or the preconditioner isn't definite, as the method needs
   non_finite,  ///< Inf or NaN in the input, from an operator, or by overflow
   cancelled,
 };
@@ -73,6 +73,9 @@ struct SolveResult {
   std::vector<double> history{};
   double scaled_residual = 0;  ///< as `residual`, with each row of A and b divided by its size
   Obstacle obstacle = Obstacle::unknown;
+  /// Of a least-squares solve: |A^H r| / |r| with each column of A divided by its norm. It is 0
+  /// where |r| is least.
+  std::optional<double> normal_residual{};
 
   bool converged() const { return status == SolveStatus::converged; }
   /// For people: how the solve ended and, if it failed, the likely cause and what to try.
@@ -139,6 +142,13 @@ SolveResult bicgstab(const Matrix& a, typename S::In b, typename S::Out x,
                      const SolveOptions& options = {},
                      const typename S::AnyPreconditioner& preconditioner = {}) {
   return S(a, Bicgstab{}, preconditioner).solve(b, x, options);
+}
+
+template <class Matrix, class S = SolverFor<Matrix>>
+SolveResult minres(const Matrix& a, typename S::In b, typename S::Out x,
+                   const SolveOptions& options = {},
+                   const typename S::AnyPreconditioner& preconditioner = {}) {
+  return S(a, Minres{}, preconditioner).solve(b, x, options);
 }
 
 template <class Matrix, class S = SolverFor<Matrix>>

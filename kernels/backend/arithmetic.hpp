@@ -99,6 +99,12 @@ TAMIS_HOST_DEVICE V reciprocal(V value) {
   return as<V>(as<Wide<V>>(1.0) / widen(value));
 }
 
+/// Inf and NaN don't count: a solve reports them as it does anywhere else in the matrix.
+template <class V>
+TAMIS_HOST_DEVICE bool is_too_small_to_invert(V value) {
+  return is_finite(value) && !is_finite(reciprocal(value));
+}
+
 /// A power of two near 1 / `size`, so that scaling by it rounds nothing. Both it and its inverse
 /// are normal numbers in V.
 template <class V>

@@ -70,6 +70,24 @@ auto copy_of(Span elements, Where where) {
   return copy;
 }
 
+/// The elements, on the host. Synchronises.
+template <class T, class Where>
+std::vector<T> host_copy(const T* elements, std::size_t count, Where where) {
+  std::vector<T> copy = host_array<T>(count);
+  copy_elements(elements, count, copy.data(), where);
+  synchronize(where);
+  return copy;
+}
+
+/// The host's elements, on `where`. Synchronises.
+template <class T, class Where>
+Array<T, Where> array_of(const std::vector<T>& host, Where where) {
+  Array<T, Where> array(host.size(), where);
+  copy_elements(host.data(), host.size(), array.data(), where);
+  synchronize(where);
+  return array;
+}
+
 /// One element, on the host. Synchronises.
 template <class T, class Where>
 T read_back(const T* element, Where where) {

@@ -10,12 +10,6 @@
 namespace tamis::detail {
 namespace passes {
 
-/// Inf and NaN don't count: a solve reports them as it does anywhere else in the matrix.
-template <class V>
-TAMIS_HOST_DEVICE bool is_too_small_to_invert(V value) {
-  return is_finite(value) && !is_finite(reciprocal(value));
-}
-
 /// In place. An entry that can't be inverted gives 1, and is counted.
 template <class V>
 struct InvertDiagonal : Pass<V> {
@@ -42,7 +36,7 @@ void refuse_diagonal(VectorSpace<T, Where>& space) {
   space.matrix().diagonal(space.span(diagonal.data()));
   const DeviceScalar<T>* entries = diagonal.data();
   const std::int64_t row = find_first(space.size(), space.on(), [=] TAMIS_LAMBDA(std::int64_t i) {
-    return passes::is_too_small_to_invert(entries[i]);
+    return is_too_small_to_invert(entries[i]);
   });
   if (row == space.size()) throw FailedElsewhere("another process can't divide by its diagonal");
   const bool zero = read_back(entries + row, space.on()) == DeviceScalar<T>{};

@@ -3,6 +3,8 @@
 // Gram-Schmidt done twice would subtract V h with h = (2 I - V^H V) V^H w. V^H V is kept, and its
 // new column is summed beside V^H w, so that h comes from one reading of the basis and one
 // reduction. The subtraction is the only other reading.
+//
+// The flexible form keeps each M v[j], and combines those, so M needn't be the same each time.
 #include <algorithm>
 #include <string>
 
@@ -265,6 +267,8 @@ class GmresIteration final : public Iteration<T, Where> {
     allocate(s_.gram, State::column(columns));
     allocate(s_.triangle, State::column(columns));
     allocate(s_.basis, (columns + 1) * s_.basis_stride);
+    if (settings.flexible && !m.is_fused()) allocate(kept_z_, columns * s_.basis_stride);
+    z_ = m.is_identity() || kept_z_ != nullptr ? nullptr : space.new_vector();
     allocate(s_.scalars, 1);
     allocate(s_.dots, columns);
     allocate(s_.weights, columns);
@@ -280,9 +284,10 @@ class GmresIteration final : public Iteration<T, Where> {
 
   void step(int j) override {
     // v[j] /= |v[j]|; w = A M v[j]
-    space.run(passes::GmresNormalize<V>{{}, s_, j, m.scaling, z_});
-    m.apply_in(space, s_.vector(j), z_);
-    space.apply(m.is_identity() ? s_.vector(j) : z_, s_.vector(j + 1));
+    V* z = kept_z_ != nullptr ? kept_z_ + j * s_.basis_stride : z_;
+    space.run(passes::GmresNormalize<V>{{}, s_, j, m.scaling, z});
+    m.apply_in(space, s_.vector(j), z);
+    space.apply(m.is_identity() ? s_.vector(j) : z, s_.vector(j + 1));
     // h = V^H w, corrected for what V lacks of being orthonormal
     for (int first = 0; first <= j; first += passes::GmresProject<V>::group) {
       space.run_locally(passes::GmresProject<V>{{}, s_, j, first});
@@ -297,6 +302,11 @@ class GmresIteration final : public Iteration<T, Where> {
   void close() override {
     // d = M V y, for the y that minimises the residual
     space.run_task(passes::GmresSolveTriangle<V>{s_});
+    if (kept_z_ != nullptr) {
+      State of_z = s_;
+      of_z.basis = kept_z_;
+      return space.run(passes::GmresCombine<V>{{}, of_z, {}, d});
+    }
     space.run(passes::GmresCombine<V>{{}, s_, m.scaling, m.is_fused() ? d : z_});
     m.apply_in(space, z_, d);
   }
@@ -304,7 +314,8 @@ class GmresIteration final : public Iteration<T, Where> {
  private:
   int restart_;
   State s_{};
-  V* z_ = m.is_identity() ? nullptr : space.new_vector();
+  V* z_ = nullptr;
+  V* kept_z_ = nullptr;  ///< in the flexible form, M v[j] for each j
 };
 
 TAMIS_DEFINE_ITERATION(Gmres, GmresIteration)

@@ -56,6 +56,9 @@ std::unique_ptr<Iteration<T, Where>> make_iteration(Bicgstab settings, VectorSpa
 template <Scalar T, class Where>
 std::unique_ptr<Iteration<T, Where>> make_iteration(Gmres settings, VectorSpace<T, Where>& space,
                                                     const BoundPreconditioner<T, Where>& m);
+template <Scalar T, class Where>
+std::unique_ptr<Iteration<T, Where>> make_iteration(Minres settings, VectorSpace<T, Where>& space,
+                                                    const BoundPreconditioner<T, Where>& m);
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define TAMIS_INSTANTIATE_ITERATION(T, Settings)               \

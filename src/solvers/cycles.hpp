@@ -111,4 +111,23 @@ class CycleRunner {
   std::int64_t reports_ = 0;
 };
 
+/// Checks the vectors and runs `state.solve`. However that ends, the best x is left in x.
+template <class State, class In, class Out>
+SolveResult solve_leaving_best(State& state, std::int64_t rows, std::int64_t cols, In b, Out x,
+                               const SolveOptions& options) {
+  require_length("b", b.size(), rows);
+  require_length("x", x.size(), cols);
+  require_disjoint("b", b, "x", x);
+  const auto scope = state.home.enter();
+  SolveResult result;
+  try {
+    result = state.solve(device_pointer(b.data()), device_pointer(x.data()), options);
+  } catch (...) {
+    state.leave_best_in(device_pointer(x.data()));
+    throw;
+  }
+  state.leave_best_in(device_pointer(x.data()));
+  return result;
+}
+
 }  // namespace tamis::detail

@@ -21,8 +21,8 @@ const char* advice_on(SolveStatus status) {
       return "the method broke down or diverged, as it may when a matrix is far from positive "
              "definite; try GMRES, or another preconditioner";
     case SolveStatus::indefinite:
-      return "the matrix or the preconditioner isn't positive definite, which CG needs; try "
-             "BiCGSTAB or GMRES";
+      return "the matrix or the preconditioner isn't positive definite, which CG needs of both "
+             "and MINRES of the preconditioner; try MINRES with Jacobi, BiCGSTAB or GMRES";
     case SolveStatus::non_finite:
       return "the solve met Inf or NaN; look for them in the matrix, b and the first guess, and "
              "rescale a system whose numbers could overflow";
@@ -40,6 +40,8 @@ std::string_view to_string(SolveStatus status) {
 }
 
 std::string SolveResult::message() const {
+  if (converged() && normal_residual && *normal_residual < residual)
+    return fmt::format("converged, to the least residual that any x gives: {:.1e}", residual);
   if (converged()) return fmt::format("converged, at a residual of {:.1e}", residual);
   switch (obstacle) {
     case Obstacle::rounding:

@@ -32,13 +32,6 @@ Operator<T, Where> checked(Operator<T, Where> matrix) {
   return matrix;
 }
 
-Norms relative(Norms of, Norms b, double factor = 1) {
-  if (!std::isfinite(b.plain)) return {NAN, NAN};
-  // Where b has only rows that A lacks, or scaling it overflows, the plain norm must do.
-  const bool scales = b.scaled > 0 && std::isfinite(b.scaled);
-  return {factor * of.plain / b.plain, scales ? factor * of.scaled / b.scaled : 0};
-}
-
 }  // namespace
 
 template <Scalar T, class Where>
@@ -183,19 +176,7 @@ Solver<T, Where>::~Solver() = default;
 
 template <Scalar T, class Where>
 SolveResult Solver<T, Where>::solve(In b, Out x, const SolveOptions& options) {
-  require_length("b", b.size(), state_->space.size());
-  require_length("x", x.size(), state_->space.size());
-  require_disjoint("b", b, "x", x);
-  const auto scope = state_->home.enter();
-  SolveResult result;
-  try {
-    result = state_->solve(device_pointer(b.data()), device_pointer(x.data()), options);
-  } catch (...) {
-    state_->leave_best_in(device_pointer(x.data()));
-    throw;
-  }
-  state_->leave_best_in(device_pointer(x.data()));
-  return result;
+  return solve_leaving_best(*state_, state_->space.size(), state_->space.size(), b, x, options);
 }
 
 template <Scalar T, class Where>

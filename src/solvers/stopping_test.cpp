@@ -20,6 +20,13 @@ void require_tolerance(const char* name, double value) {
 
 }  // namespace
 
+Norms relative(Norms of, Norms b, double factor) {
+  if (!std::isfinite(b.plain)) return {NAN, NAN};
+  // Where b has only rows that A lacks, or scaling it overflows, the plain norm must do.
+  const bool scales = b.scaled > 0 && std::isfinite(b.scaled);
+  return {factor * of.plain / b.plain, scales ? factor * of.scaled / b.scaled : 0};
+}
+
 StoppingTest::StoppingTest(const SolveOptions& options, double epsilon, std::int64_t rows)
     : epsilon_(epsilon),
       tolerance_(options.tolerance.value_or(
@@ -41,7 +48,6 @@ double StoppingTest::hidden_by(double rounding) const {
   return rounding > 64 * epsilon_ ? rounding / rounding_margin : 0;
 }
 
-/// The least tolerance that x meets.
 double StoppingTest::error(const Accuracy& x) const {
   if (!std::isfinite(x.residual.plain + x.rounding.plain)) return INFINITY;
   return std::max({x.residual.plain, hidden_by(x.rounding.plain),
@@ -118,7 +124,7 @@ std::optional<SolveStatus> StoppingTest::judge_cycle(const Cycle& cycle, const A
   if (halt == Halt::indefinite) return SolveStatus::indefinite;
   if (broke && cycle.iterations == 0) return SolveStatus::breakdown;
   if (iterations_left_ == 0) return SolveStatus::iteration_limit;
-  const bool out_of_reach = error(now) > 4 * std::max(tolerance_, absolute_);
+  const bool out_of_reach = error(now) > 4 * goal();
   if (!broke && out_of_reach && is_all_rounding(now) && now.residual.plain <= now.rounding.plain) {
     return SolveStatus::stagnated;
   }
@@ -163,13 +169,13 @@ double StoppingTest::negligible() const { return std::max(tolerance_, epsilon_) 
 double StoppingTest::reduction() const {
   if (hides_rows()) return std::max(negligible() / last_.residual.scaled, epsilon_);
   const double residual = last_.residual.plain;
-  const double goal = std::max(tolerance_, absolute_);
-  if (!estimate_has_misled_ && residual > goal) {
-    return rule_ == StoppingRule::estimate ? goal / residual : std::max(goal / residual, epsilon_);
+  if (!estimate_has_misled_ && residual > goal()) {
+    return rule_ == StoppingRule::estimate ? goal() / residual
+                                           : std::max(goal() / residual, epsilon_);
   }
   // An estimate falls on long after the true residual has stopped. Once it has been wrong, it is
   // trusted less far, and must leave a margin.
-  const double aim = std::max(goal / 2, last_.rounding.plain / rounding_margin);
+  const double aim = std::max(goal() / 2, last_.rounding.plain / rounding_margin);
   return std::clamp(aim / residual, std::sqrt(epsilon_), 0.5);
 }
 

@@ -1,6 +1,7 @@
 // Decides, between cycles, which x is better, whether a solve is over, and why.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -9,6 +10,9 @@
 #include "tamis/solvers.hpp"
 
 namespace tamis::detail {
+
+/// `factor` times each norm, divided by that of b.
+Norms relative(Norms of, Norms b, double factor = 1);
 
 /// What was measured of one x, relative to b.
 struct Accuracy {
@@ -53,9 +57,13 @@ class StoppingTest {
   /// By what factor the next cycle's own estimate should fall.
   double reduction() const;
   std::int64_t iterations_left() const { return iterations_left_; }
+  double tolerance() const { return tolerance_; }
+  /// The residual at which either tolerance is met.
+  double goal() const { return std::max(tolerance_, absolute_); }
+  /// The least tolerance that x meets.
+  double error(const Accuracy& x) const;
 
  private:
-  double error(const Accuracy& x) const;
   double hidden_by(double rounding) const;
   bool is_all_rounding(const Accuracy& x) const;
 

@@ -91,7 +91,8 @@ TEST(CpuSolver, ReuseAndVectorOperationsDoNotAllocate) {
   const VectorOps<double, Cpu> ops(Cpu{2});
   const Doubles b(a.rows, 1);
   Doubles x(a.rows);
-  for (const Method& method : {Method{Cg{}}, Method{Bicgstab{}}, Method{Gmres{}}}) {
+  for (const Method& method :
+       {Method{Cg{}}, Method{Bicgstab{}}, Method{Gmres{}}, Method{Minres{}}}) {
     Solver solver(plan, method, Chebyshev{});
     const std::size_t before = heap_allocations();
     ops.scale(0, x);
@@ -102,6 +103,66 @@ TEST(CpuSolver, ReuseAndVectorOperationsDoNotAllocate) {
     EXPECT_TRUE(converged);
     EXPECT_GT(length, 0);
   }
+}
+
+TEST(CpuSolver, FactorsAndLeastSquaresAllocateOnlyInSetUp) {
+  const auto a = generate<double, std::int64_t>("gen:stencil7:8");
+  const SpmvPlan plan(a, Cpu{2});
+  TriangularPlan lower(a, Triangle::lower, Cpu{2});
+  Solver with_ilu(plan, Cg{}, ilu(a, Cpu{2}));
+  Solver with_ilut(plan, Gmres{.flexible = true}, ilut(a, Cpu{2}));
+  LeastSquaresSolver least_squares(plan, plan);
+  Doubles b(a.rows, 1);
+  std::vector<Doubles> x(4, b);
+  const std::size_t before = heap_allocations();
+  lower.update_values(a.values);
+  lower.solve(b, x[0]);
+  const bool converged = with_ilu.solve(b, x[1]).converged() &&
+                         with_ilut.solve(b, x[2]).converged() &&
+                         least_squares.solve(b, x[3]).converged();
+  EXPECT_EQ(heap_allocations(), before);
+  EXPECT_TRUE(converged);
+  EXPECT_EQ(lower.levels(), 3 * 7 + 1);
+  lower.solve(b, b);
+  EXPECT_EQ(b, x[0]);
+}
+
+TEST(GpuFactors, LeakNothingWhenMemoryRunsOut) {
+  TAMIS_NEEDS_GPU();
+  const auto a = to_device(generate<double>("gen:stencil7:5"));
+  for (const bool threshold : {false, true}) {
+    CountingAllocator allocator;
+    const Gpu gpu{{}, &allocator};
+    const auto make = [&] { threshold ? ilut(a, gpu) : ilu(a, gpu); };
+    make();
+    for (std::size_t call = 0, calls = allocator.calls; call < calls; call += 3) {
+      allocator.calls = 0;
+      allocator.failing_call = call;
+      EXPECT_THROW(make(), OutOfMemoryError);
+      EXPECT_EQ(allocator.live_bytes, 0);
+    }
+  }
+}
+
+TEST(GpuFactors, ATriangularSolveCanBeCaptured) {
+  TAMIS_NEEDS_GPU();
+  const auto a = generate<double>("gen:stencil7:40:spd");
+  const OwnedStream stream;
+  CountingAllocator allocator;
+  const Gpu gpu{stream, &allocator};
+  TriangularPlan upper(generate<double>("gen:stencil7:40"), Triangle::upper, gpu);
+  Doubles expected(a.rows, 1);
+  const auto values = to_device(a.values, gpu);
+  auto x = to_device(expected, gpu);
+  const std::size_t calls = allocator.calls;
+  const detail::Graph graph(detail::Graph::Recording::by_capture, stream, [&] {
+    upper.update_values(values);
+    upper.solve(x, x);
+  });
+  graph.launch(stream);
+  EXPECT_EQ(allocator.calls, calls);
+  TriangularPlan(a, Triangle::upper, Cpu{}).solve(expected, expected);
+  EXPECT_THAT(to_host(x, stream), testing::Pointwise(testing::DoubleNear(1e-9), expected));
 }
 
 TEST(CpuSolver, APreconditionerOfAnotherPatternIsLeftAlone) {

@@ -10,7 +10,7 @@
 namespace tamis::test::solvers {
 
 // GMRES's cycle spans two batches and two groups of dots, and ends inside each.
-inline constexpr std::array<Method, 3> methods = {Cg{}, Bicgstab{}, Gmres{11}};
+inline constexpr std::array<Method, 4> methods = {Cg{}, Bicgstab{}, Gmres{11}, Minres{}};
 
 inline Matrix dense(const std::vector<Vector>& rows) {
   Matrix a{std::ssize(rows), rows.empty() ? 0 : std::ssize(rows[0])};
@@ -35,7 +35,9 @@ inline Matrix diagonal(const Vector& entries) {
 struct Problem {
   Problem(const Rig& rig, const Method& method, int size = 70, double scale = 1)
       : a{size, size}, b(rig.rounded(random_vector(size, 1))) {
-    const double skew = std::holds_alternative<Cg>(method) ? 0 : 0.15;
+    const bool hermitian =
+        std::holds_alternative<Cg>(method) || std::holds_alternative<Minres>(method);
+    const double skew = hermitian ? 0 : 0.15;
     const auto weight = [](int i) { return 1 + i % 5 * 0.5; };
     for (int row = 0; row < size; ++row) {
       for (const int step : {-7, -1, 0, 1, 7}) {
@@ -52,6 +54,12 @@ struct Problem {
   Matrix a;
   Vector b;
 };
+
+/// |x - y| / |y|
+inline double distance(Vector x, const Vector& y) {
+  for (std::size_t i = 0; i < x.size(); ++i) x[i] -= y.at(i);
+  return x == Vector(y.size()) ? 0 : norm_of(x) / norm_of(y);
+}
 
 struct Outcome : SolveResult {
   Vector x;
@@ -79,7 +87,7 @@ inline void expect_solved(const Rig& rig, const Matrix& a, const Vector& b,
 
 inline void for_each_method(const std::function<void(const Method&)>& check) {
   for (const Method& method : methods) {
-    SCOPED_TRACE((std::array{"CG", "BiCGSTAB", "GMRES"}[method.index()]));
+    SCOPED_TRACE((std::array{"CG", "BiCGSTAB", "GMRES", "MINRES"}[method.index()]));
     check(method);
   }
 }

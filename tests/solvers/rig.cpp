@@ -22,6 +22,11 @@ std::vector<T> narrow(const Vector& values) {
 }
 
 template <class T>
+Csr<T> narrow(const Matrix& wide) {
+  return {wide.rows, wide.cols, wide.row_offsets, wide.columns, narrow<T>(wide.values)};
+}
+
+template <class T>
 Vector fetch(std::span<T> from, Cpu) {
   return {from.begin(), from.end()};
 }
@@ -91,8 +96,7 @@ class TypedSolver final : public AnySolver {
 
  public:
   TypedSolver(const Matrix& wide, const Recipe& recipe) : where_(place<Where>(recipe.threads)) {
-    const Csr<T> matrix{wide.rows, wide.cols, wide.row_offsets, wide.columns,
-                        narrow<T>(wide.values)};
+    const Csr<T> matrix = narrow<T>(wide);
     Preconditioner<T, Where> m = NoPreconditioner{};
     const auto& chosen = recipe.preconditioner;
     if (const auto* jacobi = std::get_if<Jacobi>(&chosen)) m = *jacobi;
@@ -101,6 +105,8 @@ class TypedSolver final : public AnySolver {
     if (const auto* blocks = std::get_if<BlockJacobi>(&chosen)) {
       m = block_jacobi(matrix, blocks->rows, where_);
     }
+    if (const auto* options = std::get_if<IluOptions>(&chosen)) m = ilu(matrix, where_, *options);
+    if (const auto* options = std::get_if<IlutOptions>(&chosen)) m = ilut(matrix, where_, *options);
     if (recipe.product) {
       solver_.reset(new Solver(own_operator(wide, recipe), recipe.method, m));
     } else {
@@ -109,10 +115,25 @@ class TypedSolver final : public AnySolver {
     }
   }
 
+  TypedSolver(const Matrix& wide, Lsmr method, bool as_operator) : where_(place<Where>(1)) {
+    if (as_operator) {
+      auto a = on_host([wide](const Vector& x) { return product(wide, x); }, wide.rows);
+      a.cols = wide.cols;
+      a.apply_adjoint =
+          on_host([wide](const Vector& y) { return adjoint_product(wide, y); }, wide.cols).apply;
+      least_squares_.reset(new LeastSquaresSolver(a, method));
+    } else {
+      plan_.reset(new SpmvPlan(narrow<T>(wide), where_));
+      adjoint_.reset(new SpmvPlan(narrow<T>(wide), where_, PlanOptions{Operation::adjoint}));
+      least_squares_.reset(new LeastSquaresSolver(*plan_, *adjoint_, method));
+    }
+  }
+
   SolveResult solve(const Vector& b, Vector& x, const SolveOptions& options) override {
     const Placed<T, Where> placed_b(b, 1);
     const Placed<T, Where> placed_x(x, 3);
-    SolveResult result = solver_->solve(placed_b.span, placed_x.span, options);
+    SolveResult result = solver_ ? solver_->solve(placed_b.span, placed_x.span, options)
+                                 : least_squares_->solve(placed_b.span, placed_x.span, options);
     x = placed_x.get();
     return result;
   }
@@ -148,7 +169,9 @@ class TypedSolver final : public AnySolver {
 
   Where where_;
   std::unique_ptr<SpmvPlan<T, Where>> plan_;
+  std::unique_ptr<SpmvPlan<T, Where>> adjoint_;
   std::unique_ptr<Solver<T, Where>> solver_;
+  std::unique_ptr<LeastSquaresSolver<T, Where>> least_squares_;
 };
 
 template <Scalar T, class Where>
@@ -165,6 +188,31 @@ class TypedRig final : public Rig {
 
   std::unique_ptr<AnySolver> solver(const Matrix& matrix, const Recipe& recipe) const override {
     return std::unique_ptr<AnySolver>(new TypedSolver<T, Where>(matrix, recipe));
+  }
+  std::unique_ptr<AnySolver> least_squares(const Matrix& matrix, Lsmr method,
+                                           bool as_operator) const override {
+    return std::unique_ptr<AnySolver>(new TypedSolver<T, Where>(matrix, method, as_operator));
+  }
+
+  Inverse inverse(const Matrix& matrix, InverseKind kind, int threads) const override {
+    const auto where = place<Where>(threads);
+    Operator<T, Where> m;
+    if (const auto* triangle = std::get_if<Triangle>(&kind)) {
+      const std::shared_ptr<TriangularPlan<T, Where>> plan(
+          new TriangularPlan(narrow<T>(matrix), *triangle, where));
+      m.apply = [plan](auto b, auto x, Where) { plan->solve(b, x); };
+      m.update = [plan](auto values) { plan->update_values(values); };
+    } else if (const auto* options = std::get_if<IluOptions>(&kind)) {
+      m = ilu(narrow<T>(matrix), where, *options);
+    } else {
+      m = ilut(narrow<T>(matrix), where, std::get<IlutOptions>(kind));
+    }
+    const auto apply = [m, where](const Vector& b) {
+      const At x(Vector(b.size(), NAN), 3);
+      m.apply(At(b, 1).span, x.span, where);
+      return x.get();
+    };
+    return {apply, [m](const Vector& values) { m.update(At(values).span); }};
   }
 
   Vector axpby(Number a, const Vector& x, Number b, const Vector& y, Placing at) const override {
@@ -237,6 +285,15 @@ Vector product(const Matrix& a, const Vector& x) {
     }
   }
   return y;
+}
+
+Vector adjoint_product(const Matrix& a, const Vector& y) {
+  Vector x(a.cols);
+  for (int row = 0; row < a.rows; ++row) {
+    for (int e = a.row_offsets[row]; e < a.row_offsets[row + 1]; ++e)
+      x[a.columns[e]] += conj(a.values[e]) * y[row];
+  }
+  return x;
 }
 
 double norm_of(const Vector& x) {

@@ -13,7 +13,10 @@
 #include <variant>
 #include <vector>
 
+#include "tamis/factorisations.hpp"
+#include "tamis/least_squares.hpp"
 #include "tamis/solvers.hpp"
+#include "tamis/triangular.hpp"
 #include "tamis/vector_ops.hpp"
 #include "tests/support/gpu.hpp"
 
@@ -32,7 +35,8 @@ struct BlockJacobi {
 
 struct Recipe {
   Method method{};
-  std::variant<Jacobi, NoPreconditioner, Chebyshev, BlockJacobi, HostMap> preconditioner{};
+  std::variant<Jacobi, NoPreconditioner, Chebyshev, BlockJacobi, HostMap, IluOptions, IlutOptions>
+      preconditioner{};
   HostMap product{};  ///< in place of a plan. The matrix then gives only the size and the diagonal
   bool fuses_dot = false;
   std::function<void(std::vector<double>&)> all_reduce{};
@@ -50,6 +54,13 @@ class AnySolver {
   virtual void update_preconditioner() = 0;
 };
 
+/// A triangular plan, or an incomplete factorisation.
+using InverseKind = std::variant<Triangle, IluOptions, IlutOptions>;
+struct Inverse {
+  HostMap apply;
+  std::function<void(const Vector& values)> update;
+};
+
 /// Where vectors start, in elements past an aligned address; and the CPU's threads.
 struct Placing {
   int offset = 0;
@@ -61,6 +72,10 @@ class Rig {
   virtual ~Rig() = default;
 
   virtual std::unique_ptr<AnySolver> solver(const Matrix& matrix, const Recipe& recipe) const = 0;
+  /// With `as_operator`, the products run on the host.
+  virtual std::unique_ptr<AnySolver> least_squares(const Matrix& matrix, Lsmr method,
+                                                   bool as_operator = false) const = 0;
+  virtual Inverse inverse(const Matrix& matrix, InverseKind kind, int threads = 1) const = 0;
 
   virtual Vector axpby(Number a, const Vector& x, Number b, const Vector& y, Placing) const = 0;
   virtual Vector multiply_elements(const Vector& x, const Vector& y, Placing) const = 0;
@@ -100,6 +115,7 @@ inline void PrintTo(const Rig* rig, std::ostream* out) { *out << rig->name; }
 Vector random_vector(std::int64_t size, int seed);
 Vector times(Number factor, Vector x);
 Vector product(const Matrix& a, const Vector& x);
+Vector adjoint_product(const Matrix& a, const Vector& y);
 double norm_of(const Vector& x);
 /// |b - A x| / |b|
 double residual_of(const Matrix& a, const Vector& b, const Vector& x);

@@ -344,8 +344,8 @@ TEST_P(Solve, AnExceptionLeavesTheSolverUsable) {
 }
 
 TEST_P(Solve, FollowsNewValues) {
-  for (const Recipe& recipe :
-       {Recipe{Cg{}, Jacobi{}}, Recipe{Cg{}, Chebyshev{2}}, Recipe{Cg{}, BlockJacobi{4}}}) {
+  for (const Recipe& recipe : {Recipe{Cg{}, Jacobi{}}, Recipe{Cg{}, Chebyshev{2}},
+                               Recipe{Cg{}, BlockJacobi{4}}, Recipe{Cg{}, IluOptions{}}}) {
     const Problem p(rig, Cg{});
     Matrix before = p.a;
     for (Number& value : before.values) value = value.real() > 0 ? 4 : -0.9;
@@ -472,7 +472,7 @@ TEST_P(Solve, ProcessesShareASolveThroughFewReductions) {
       expect_solved(rig, p.a, p.b, whole);
       EXPECT_NEAR(whole.iterations, solve(rig, p.a, p.b, {method}).iterations, 2);
       for (const Outcome& outcome : outcomes) EXPECT_EQ(outcome.residual, whole.residual);
-      const int each = std::holds_alternative<Bicgstab>(method) ? 3 : 2;
+      const int each = std::array{2, 3, 2, 3}[method.index()];
       const auto cycles = std::holds_alternative<Gmres>(method) ? whole.iterations / 11 + 1 : 1;
       EXPECT_LE(team.reductions, each * (whole.iterations + 3) + 2 * cycles + 4);
     }

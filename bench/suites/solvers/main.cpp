@@ -20,8 +20,9 @@ namespace {
 
 void run(Arguments arguments) {
   const std::string section = arguments.empty() ? "" : arguments.front();
-  if (section != "cpu" && section != "gpu" && section != "vectors") {
-    throw ArgumentError("Usage: bench_solvers vectors, or gpu|cpu [POSITIVE_DEFINITE_MATRIX...]");
+  if (section != "cpu" && section != "gpu" && section != "ilu" && section != "vectors") {
+    throw ArgumentError(
+        "Usage: bench_solvers vectors, or gpu|cpu|ilu [POSITIVE_DEFINITE_MATRIX...]");
   }
   arguments.erase(arguments.begin());
   if (arguments.empty())
@@ -37,6 +38,7 @@ void run(Arguments arguments) {
     benchmark::AddCustomContext("gpu", device_info().name + ", cuSPARSE " + cusparse_version());
   }
   if (section == "gpu") std::ranges::for_each(matrices, add_gpu_solvers);
+  if (section == "ilu") std::ranges::for_each(matrices, add_gpu_ilu);
   if (section == "vectors") add_gpu_vectors();
 #endif
   run_benchmarks();

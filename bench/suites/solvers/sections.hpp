@@ -9,6 +9,7 @@ namespace tamis::bench {
 
 void add_cpu_solvers(const Case& matrix);
 void add_gpu_solvers(const Case& matrix);
+void add_gpu_ilu(const Case& matrix);
 void add_gpu_vectors();
 
 /// Throws Error unless two solvers left nearly the same residual after as many iterations.

@@ -1,0 +1,169 @@
+// Whole solves with ILU(0), from a CSR matrix on the device. cuSPARSE's factors are given to
+// Tamis's own method and product, so only the preconditioner differs.
+#define DISABLE_CUSPARSE_DEPRECATED  // Its ILU(0) has no successor.
+
+#include <chrono>
+#include <memory>
+
+#include "bench/suites/solvers/sections.hpp"
+#include "kernels/sparse/traits.hpp"
+#include "src/cusparse/library.hpp"
+#include "tamis/tamis.hpp"
+
+namespace tamis::bench {
+namespace {
+
+using Preconditioner = Operator<double, Gpu>;
+
+void check(cusparseStatus_t status) { detail::check(status, "factor or solve"); }
+
+template <class Handle>
+using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
+
+template <class Handle, class Destroy, class... Arguments>
+Owned<Handle> create(cusparseStatus_t (*make)(Handle*, Arguments...), Destroy destroy,
+                     std::type_identity_t<Arguments>... arguments) {
+  Handle handle = nullptr;
+  check(make(&handle, arguments...));
+  return {handle, destroy};
+}
+
+Owned<cusparseDnVecDescr_t> dense_vector(DeviceSpan<const double> x) {
+  return create(cusparseCreateDnVec, cusparseDestroyDnVec, std::ssize(x),
+                const_cast<double*>(x.data()), CUDA_R_64F);
+}
+
+/// One triangle of `values`, on a's pattern.
+class CusparseTriangle {
+ public:
+  CusparseTriangle(DeviceCsrView<double> a, double* values, Triangle triangle, Gpu gpu)
+      : matrix_(create(cusparseCreateCsr, cusparseDestroySpMat, a.rows, a.rows, a.nnz(),
+                       const_cast<int*>(a.row_offsets.data()), const_cast<int*>(a.columns.data()),
+                       values, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO,
+                       CUDA_R_64F)) {
+    const bool lower = triangle == Triangle::unit_lower;
+    auto fill = lower ? CUSPARSE_FILL_MODE_LOWER : CUSPARSE_FILL_MODE_UPPER;
+    auto diagonal = lower ? CUSPARSE_DIAG_TYPE_UNIT : CUSPARSE_DIAG_TYPE_NON_UNIT;
+    check(cusparseSpMatSetAttribute(matrix_.get(), CUSPARSE_SPMAT_FILL_MODE, &fill, sizeof fill));
+    check(cusparseSpMatSetAttribute(matrix_.get(), CUSPARSE_SPMAT_DIAG_TYPE, &diagonal,
+                                    sizeof diagonal));
+    const DeviceBuffer<double> b(a.rows, gpu), x(a.rows, gpu);
+    std::size_t bytes = 0;
+    call(cusparseSpSV_bufferSize, b, x, gpu, &bytes);
+    buffer_ = {bytes, gpu};
+    call(cusparseSpSV_analysis, b, x, gpu, buffer_.data());
+  }
+
+  void solve(DeviceSpan<const double> b, DeviceSpan<double> x, Gpu on) const {
+    call(cusparseSpSV_solve, b, x, on);
+  }
+
+ private:
+  void call(auto function, DeviceSpan<const double> b, DeviceSpan<const double> x, Gpu on,
+            auto... last) const {
+    const double one = 1;
+    check(function(detail::CusparseHandle(on.stream), CUSPARSE_OPERATION_NON_TRANSPOSE, &one,
+                   matrix_.get(), dense_vector(b).get(), dense_vector(x).get(), CUDA_R_64F,
+                   CUSPARSE_SPSV_ALG_DEFAULT, analysis_.get(), last...));
+  }
+
+  Owned<cusparseSpMatDescr_t> matrix_;
+  Owned<cusparseSpSVDescr_t> analysis_ =
+      create(cusparseSpSV_createDescr, cusparseSpSV_destroyDescr);
+  DeviceBuffer<std::byte> buffer_;
+};
+
+DeviceBuffer<double> cusparse_factors(DeviceCsrView<double> a, Gpu gpu) {
+  DeviceBuffer<double> values(a.nnz(), gpu);
+  copy(a.values, values, gpu.stream);
+  const auto general = create(cusparseCreateMatDescr, cusparseDestroyMatDescr);
+  const auto info = create(cusparseCreateCsrilu02Info, cusparseDestroyCsrilu02Info);
+  const auto call = [&](auto function, auto... last) {
+    check(function(detail::CusparseHandle(gpu.stream), a.rows, a.nnz(), general.get(),
+                   values.data(), a.row_offsets.data(), a.columns.data(), info.get(), last...));
+  };
+  int bytes = 0;
+  call(cusparseDcsrilu02_bufferSize, &bytes);
+  DeviceBuffer<std::byte> buffer(bytes, gpu);
+  call(cusparseDcsrilu02_analysis, CUSPARSE_SOLVE_POLICY_USE_LEVEL, buffer.data());
+  call(cusparseDcsrilu02, CUSPARSE_SOLVE_POLICY_USE_LEVEL, buffer.data());
+  gpu.stream.synchronize();
+  return values;
+}
+
+Preconditioner cusparse_ilu(DeviceCsrView<double> a, Gpu gpu) {
+  struct Factors {
+    Factors(DeviceCsrView<double> a, Gpu gpu)
+        : values(cusparse_factors(a, gpu)),
+          between(a.rows, gpu),
+          lower(a, values.data(), Triangle::unit_lower, gpu),
+          upper(a, values.data(), Triangle::upper, gpu) {}
+    DeviceBuffer<double> values, between;
+    CusparseTriangle lower, upper;
+  };
+  return {a.rows, gpu, [factors = std::make_shared<Factors>(a, gpu)](auto r, auto z, Gpu on) {
+            factors->lower.solve(r, factors->between, on);
+            factors->upper.solve(factors->between, z, on);
+          }};
+}
+
+double milliseconds(Gpu gpu, const Work& work) {
+  gpu.stream.synchronize();
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  gpu.stream.synchronize();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
+}
+
+using Maker = std::function<Preconditioner(DeviceCsrView<double>, Gpu)>;
+
+/// The first run loads kernels and fills the pool, and stops after a few iterations. Without
+/// `solves`, so does the second.
+double time_solve(const DeviceCsr<double>& a, const Maker& make, bool solves, State& state) {
+  const Gpu gpu;
+  std::vector<double> host_b(a.rows);
+  for (std::size_t i = 0; i < host_b.size(); ++i) host_b[i] = 1 + static_cast<double>(i % 7) / 8;
+  const auto b = to_device(host_b, gpu);
+  DeviceBuffer<double> x(b.size(), gpu);
+  const bool symmetric = detail::traits_of(a.view(), 0, gpu).is_hermitian();
+  for (const bool counts : {false, true}) {
+    std::optional<SpmvPlan<double, Gpu>> plan;
+    std::optional<Solver<double, Gpu>> solver;
+    Preconditioner m;
+    state.counters["setup_ms"] = milliseconds(gpu, [&] {
+      m = make(a.view(), gpu);
+      solver.emplace(plan.emplace(a, gpu), symmetric ? Method{Cg{}} : Bicgstab{}, m);
+    });
+    state.counters["apply_ms"] = milliseconds(gpu, [&] { m.apply(b, x, gpu); });
+    if (m.update) state.counters["update_ms"] = milliseconds(gpu, [&] { m.update(a.values); });
+    fill_zero(x, gpu.stream);
+    SolveResult result;
+    state.counters["solve_ms"] = milliseconds(gpu, [&] {
+      result = solver->solve(b, x, {.max_iterations = counts && solves ? 100'000 : 2});
+    });
+    state.counters["iterations_run"] = static_cast<double>(result.iterations);
+    if (counts && solves && !result.converged()) throw Error(result.message());
+  }
+  return 1000 * (state.counters["setup_ms"] + state.counters["solve_ms"]);
+}
+
+}  // namespace
+
+void add_gpu_ilu(const Case& matrix) {
+  const auto add = [&](const char* name, const Maker& make, bool solves = true) {
+    add_benchmark(matrix.name + "/" + name, [=](State& state) {
+      const auto& a =
+          fixture(matrix.source_text(), [&] { return to_device(load<double>(matrix)); });
+      return time_solve(a, make, solves, state);
+    });
+  };
+  add("tamis", [](auto a, Gpu gpu) { return ilu(a, gpu); });
+  add("cusparse", cusparse_ilu);
+  // cuSPARSE's own factors, so this compares the triangular solves alone.
+  add(
+      "tamis-in-given-order", [](auto a, Gpu gpu) { return ilu(a, gpu, {.keep_order = true}); },
+      false);
+}
+
+}  // namespace tamis::bench

@@ -1,0 +1,235 @@
+// Gaussian elimination row by row, which drops small fill and exchanges columns where a pivot is
+// weak: ILUTP (Saad, Iterative Methods for Sparse Linear Systems, 10.4). The matrix's own entries
+// are never dropped, so that the pattern also serves new values.
+#include "src/preconditioners/threshold_factors.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+#include <utility>
+
+#include "kernels/backend/arithmetic.hpp"
+#include "src/preconditioners/minimum_degree.hpp"
+
+namespace tamis::detail {
+namespace {
+
+constexpr u32 unplaced = ~0U;
+
+/// A pivot may be this much smaller than the rest of its row. Any exchange adds fill.
+constexpr double weakest_pivot = 0.01;
+
+/// Within a factor of two of the magnitude, and much cheaper.
+double size_of(double value) { return std::fabs(value); }
+double size_of(Complex<double> value) { return std::fabs(value.re) + std::fabs(value.im); }
+
+/// Entries are scaled to about 1, so a pivot below this is rounding, and its row depends on others.
+template <class W>
+bool is_null(W pivot) {
+  return !(size_of(pivot) > 16 * epsilon<W>);
+}
+template <class W>
+W mended(W pivot) {
+  return is_null(pivot) ? as<W>(1.0) : pivot;
+}
+
+std::vector<u32> inverse_order(const std::vector<u32>& order) {
+  auto places = host_array<u32>(order.size());
+  for (u32 place = 0; place < order.size(); ++place) places[order[place]] = place;
+  return places;
+}
+
+/// Of the matrix with its matched entries on the diagonal.
+std::vector<u32> order_for_little_fill(CsrPattern<u32> matrix, const Matching& matching) {
+  require_host_memory(16.0 * matrix.entries + 128.0 * matrix.rows, "an order of elimination");
+  std::vector<std::vector<u32>> neighbours(matrix.rows);
+  for (u32 row = 0; row < matrix.rows; ++row) {
+    for (u32 entry = matrix.offsets[row]; entry < matrix.offsets[row + 1]; ++entry) {
+      const u32 other = matching.row_of_column[matrix.columns[entry]];
+      neighbours[row].push_back(other);
+      neighbours[other].push_back(row);
+    }
+  }
+  return minimum_degree_order(std::move(neighbours));
+}
+
+template <class W>
+Matching match_largest(CsrPattern<u32> matrix, std::span<const W> values) {
+  auto sizes = host_array<double>(values.size());
+  std::ranges::transform(values, sizes.begin(), [](W value) { return magnitude(value); });
+  return match_rows(matrix, sizes);
+}
+
+}  // namespace
+
+template <class W>
+ThresholdFactors<W>::ThresholdFactors(CsrPattern<u32> matrix, std::span<const W> values,
+                                      IlutOptions options)
+    : matrix_(matrix),
+      matching_(match_largest(matrix, values)),
+      row_(host_array<W>(matrix.rows)),
+      slots_(host_array<Slot>(matrix.rows)),
+      upper_sizes_(host_array<double>(matrix.rows)) {
+  const double most_entries = std::min<double>(
+      options.max_fill * (1.0 * matrix.entries + matrix.rows), max_index<std::int32_t>);
+  const std::vector<u32> order = order_for_little_fill(matrix, matching_);
+  for (double tolerance = options.drop_tolerance;
+       !factor(order, values, tolerance, most_entries);) {
+    if (std::isinf(tolerance)) throw ArgumentError("ILUT's factors would have 2^31 entries");
+    tolerance = tolerance < 0.1 ? std::max(10 * tolerance, 1e-8) : INFINITY;
+  }
+  for (u32& column : columns_) column = place_of_[column];
+}
+
+template <class W>
+bool ThresholdFactors<W>::factor(std::vector<u32> rows, std::span<const W> values, double tolerance,
+                                 double most_entries) {
+  owner_of_ = matching_.row_of_column;
+  own_column_ = inverse_order(owner_of_);
+  place_of_.assign(matrix_.rows, unplaced);
+  offsets_ = {0};
+  for (auto* list : {&row_at_, &column_at_, &pivots_, &columns_}) list->clear();
+  values_.clear();
+  for (std::size_t turn = 0; turn < rows.size(); ++turn) {
+    const u32 row = rows[turn];
+    load_row(row, values);
+    eliminate_row(tolerance);
+    const u32 largest = std::ranges::max(upper_, {}, [&](u32 at) { return size_of(row_[at]); });
+    if (is_null(row_[largest]) && turn < matrix_.rows) {
+      // It waits until the end, so that it takes no column that another row needs.
+      rows.push_back(row);
+      columns_.resize(offsets_.back());
+      values_.resize(offsets_.back());
+    } else {
+      keep_upper_row(row, largest, tolerance);
+    }
+    for (const u32 column : upper_) slots_[column] = Slot::empty;
+    upper_.clear();
+    if (static_cast<double>(columns_.size()) > most_entries) return false;
+  }
+  return true;
+}
+
+template <class W>
+W ThresholdFactors<W>::scaled(u32 row, u32 entry, std::span<const W> values) const {
+  return matching_.column_scales[matrix_.columns[entry]] *
+         (matching_.row_scales[row] * values[entry]);
+}
+
+template <class W>
+void ThresholdFactors<W>::open_slot(u32 column, Slot slot) {
+  slots_[column] = slot;
+  row_[column] = W{};
+  if (place_of_[column] == unplaced) return upper_.push_back(column);
+  lower_.push_back(place_of_[column]);
+  std::ranges::push_heap(lower_, std::greater{});
+}
+
+template <class W>
+void ThresholdFactors<W>::keep(u32 column, W value) {
+  if (values_.size() == values_.capacity())
+    require_host_memory(2.0 * values_.size() * (sizeof(W) + sizeof(u32)), "ILUT's factors");
+  columns_.push_back(column);
+  values_.push_back(value);
+}
+
+template <class W>
+void ThresholdFactors<W>::load_row(u32 row, std::span<const W> values) {
+  for (u32 entry = matrix_.offsets[row]; entry < matrix_.offsets[row + 1]; ++entry) {
+    open_slot(matrix_.columns[entry], Slot::given);
+    row_[matrix_.columns[entry]] = scaled(row, entry, values);
+  }
+  if (slots_[own_column_[row]] == Slot::empty) open_slot(own_column_[row], Slot::fill);
+}
+
+template <class W>
+void ThresholdFactors<W>::eliminate_row(double tolerance) {
+  while (!lower_.empty()) {
+    std::ranges::pop_heap(lower_, std::greater{});
+    const u32 above = lower_.back();
+    lower_.pop_back();
+    const u32 column = column_at_[above];
+    const W multiplier = row_[column] / values_[pivots_[above]];
+    const bool is_large = size_of(multiplier) * std::max(upper_sizes_[above], 1.0) > tolerance;
+    if (std::exchange(slots_[column], Slot::empty) == Slot::fill && !is_large) continue;
+    keep(column, multiplier);
+    for (u32 entry = pivots_[above] + 1, end = offsets_[above + 1]; entry < end; ++entry) {
+      const u32 target = columns_[entry];
+      if (slots_[target] == Slot::empty) open_slot(target, Slot::fill);
+      row_[target] = row_[target] - multiplier * values_[entry];
+    }
+  }
+}
+
+template <class W>
+void ThresholdFactors<W>::keep_upper_row(u32 row, u32 largest, double tolerance) {
+  const double size = upper_sizes_[row_at_.size()] = size_of(row_[largest]);
+  u32 pivot = own_column_[row];
+  // With no fill allowed, an exchange could add an entry.
+  if (size_of(row_[pivot]) < weakest_pivot * size && std::isfinite(tolerance)) {
+    const u32 other = owner_of_[pivot] = owner_of_[largest];
+    own_column_[other] = std::exchange(pivot, largest);
+  }
+  place_of_[pivot] = row_at_.size();
+  row_at_.push_back(row);
+  column_at_.push_back(pivot);
+  pivots_.push_back(columns_.size());
+  keep(pivot, mended(row_[pivot]));
+  for (const u32 column : upper_) {
+    if (column == pivot) continue;
+    if (slots_[column] == Slot::given || size_of(row_[column]) > tolerance * size)
+      keep(column, row_[column]);
+  }
+  offsets_.push_back(columns_.size());
+}
+
+template <class W>
+void ThresholdFactors<W>::refactor(std::span<const W> values) {
+  for (u32 place = 0; place < matrix_.rows; ++place) {
+    // What lands outside the row's pattern is never read.
+    for (u32 entry = offsets_[place]; entry < offsets_[place + 1]; ++entry)
+      row_[columns_[entry]] = W{};
+    const u32 row = row_at_[place];
+    for (u32 entry = matrix_.offsets[row]; entry < matrix_.offsets[row + 1]; ++entry)
+      row_[place_of_[matrix_.columns[entry]]] = scaled(row, entry, values);
+    for (u32 own = offsets_[place]; own < pivots_[place]; ++own) {
+      const u32 above = columns_[own];
+      const W multiplier = values_[own] = row_[above] / values_[pivots_[above]];
+      for (u32 entry = pivots_[above] + 1; entry < offsets_[above + 1]; ++entry)
+        row_[columns_[entry]] = row_[columns_[entry]] - multiplier * values_[entry];
+    }
+    row_[place] = mended(row_[place]);
+    for (u32 own = pivots_[place]; own < offsets_[place + 1]; ++own)
+      values_[own] = row_[columns_[own]];
+  }
+}
+
+template <class W>
+CsrPattern<u32> ThresholdFactors<W>::pattern() const {
+  return {matrix_.rows, matrix_.rows, offsets_.back(), offsets_.data(), columns_.data()};
+}
+
+template <class W>
+std::vector<W> ThresholdFactors<W>::values() const {
+  auto unscaled = host_array<W>(values_.size());
+  for (u32 place = 0; place < matrix_.rows; ++place) {
+    const double own = 1 / matching_.row_scales[row_at_[place]];
+    for (u32 entry = offsets_[place]; entry < offsets_[place + 1]; ++entry) {
+      const u32 other = columns_[entry];
+      const double scale = other < place ? matching_.row_scales[row_at_[other]]
+                                         : 1 / matching_.column_scales[column_at_[other]];
+      unscaled[entry] = (own * scale) * values_[entry];
+    }
+  }
+  return unscaled;
+}
+
+template <class W>
+std::vector<u32> ThresholdFactors<W>::row_places() const {
+  return inverse_order(row_at_);
+}
+
+template class ThresholdFactors<double>;
+template class ThresholdFactors<Complex<double>>;
+
+}  // namespace tamis::detail

@@ -86,10 +86,13 @@ Matrix with_values(Matrix matrix, const std::function<double(std::int64_t)>& val
   return matrix;
 }
 
-PlanReport report_of(const Matrix& matrix) { return SpmvPlan(matrix, Cpu{2}).report(); }
+PlanReport report_of(const Matrix& matrix, AsIf size) {
+  if (size == AsIf::large) return describe(detail::cpu::pack(matrix.view(), 2, {}));
+  return SpmvPlan(matrix, Cpu{2}).report();
+}
 
-PlanRegion main_region(const Matrix& matrix) {
-  return std::ranges::max(report_of(matrix).regions, {}, &PlanRegion::entries);
+PlanRegion main_region(const Matrix& matrix, AsIf size) {
+  return std::ranges::max(report_of(matrix, size).regions, {}, &PlanRegion::entries);
 }
 
 namespace {
@@ -171,15 +174,16 @@ bool same_bits(const Numbers& a, const Numbers& b) {
 }  // namespace
 
 template <Scalar T, Index I>
-void expect_right_products(const Matrix& matrix) {
+void expect_right_products(const Matrix& matrix, AsIf size) {
   namespace cpu = detail::cpu;
   const Csr<T, I> a{matrix.rows,
                     matrix.cols,
                     {matrix.row_offsets.begin(), matrix.row_offsets.end()},
                     {matrix.columns.begin(), matrix.columns.end()},
                     narrow<T>(matrix.values)};
-  const SpmvPlan plan(a, Cpu{1});
-  const cpu::PackedMatrix packed = cpu::pack(a.view(), 3);
+  const auto savings = size == AsIf::large ? cpu::Savings{} : cpu::worthwhile_savings(a.nnz(), {});
+  const cpu::PackedMatrix alone = cpu::pack(a.view(), 1, savings);
+  const cpu::PackedMatrix packed = cpu::pack(a.view(), 3, savings);
 
   for (const bool awkward : {false, true}) {
     const T alpha = awkward ? T{1} : narrow<T>(-0.7);
@@ -191,7 +195,7 @@ void expect_right_products(const Matrix& matrix) {
       y_before.assign(a.rows, std::numeric_limits<float>::quiet_NaN());
     }
     auto y = y_before;
-    plan.apply(alpha, x, beta, y);
+    cpu::multiply(alone, alpha, x.data(), beta, y.data(), cpu::best_isa(), 1);
     const Product product{alpha,
                           beta,
                           widen(a.values),
@@ -201,7 +205,7 @@ void expect_right_products(const Matrix& matrix) {
                           std::numeric_limits<RealOf<T>>::epsilon()};
     expect_within_bound(matrix, product);
 
-    for (int isa = 0; isa <= static_cast<int>(cpu::best_isa()); ++isa) {
+    for (int isa = 0; isa <= static_cast<int>(cpu::last_isa()); ++isa) {
       y = y_before;
       cpu::multiply(packed, alpha, x.data(), beta, y.data(), static_cast<cpu::Isa>(isa), 3 + isa);
       EXPECT_TRUE(same_bits(widen(y), product.y)) << "instruction set " << isa;
@@ -209,14 +213,14 @@ void expect_right_products(const Matrix& matrix) {
   }
 }
 
-template void expect_right_products<double>(const Matrix&);
-template void expect_right_products<float>(const Matrix&);
+template void expect_right_products<double>(const Matrix&, AsIf);
+template void expect_right_products<float>(const Matrix&, AsIf);
 
-void expect_right_products_in_every_type(const Matrix& matrix) {
-  expect_right_products<double>(matrix);
-  expect_right_products<float>(matrix);
-  expect_right_products<std::complex<double>, std::int64_t>(matrix);
-  expect_right_products<std::complex<float>, std::int64_t>(matrix);
+void expect_right_products_in_every_type(const Matrix& matrix, AsIf size) {
+  expect_right_products<double>(matrix, size);
+  expect_right_products<float>(matrix, size);
+  expect_right_products<std::complex<double>, std::int64_t>(matrix, size);
+  expect_right_products<std::complex<float>, std::int64_t>(matrix, size);
 }
 
 }  // namespace tamis::test

@@ -36,16 +36,19 @@ Matrix unlike_parts();
 
 Matrix with_values(Matrix matrix, const std::function<double(std::int64_t entry)>& value_of);
 
-PlanReport report_of(const Matrix& matrix);
+/// `large` packs a matrix with the savings that only far larger ones get.
+enum class AsIf : std::uint8_t { its_size, large };
+
+PlanReport report_of(const Matrix& matrix, AsIf size = AsIf::its_size);
 /// The region of the report with the most entries.
-PlanRegion main_region(const Matrix& matrix);
+PlanRegion main_region(const Matrix& matrix, AsIf size = AsIf::its_size);
 
 /// Expects products within the error bound, with infinities in x reaching only their own rows, and
 /// the same bits from every instruction set and several thread counts.
 template <Scalar T, Index I = std::int32_t>
-void expect_right_products(const Matrix& matrix);
+void expect_right_products(const Matrix& matrix, AsIf size = AsIf::its_size);
 
 /// The same for all four value types, and both index types.
-void expect_right_products_in_every_type(const Matrix& matrix);
+void expect_right_products_in_every_type(const Matrix& matrix, AsIf size = AsIf::its_size);
 
 }  // namespace tamis::test

@@ -200,7 +200,7 @@ TYPED_TEST(CpuSeveralVectors, TheSameBitsOnEveryInstructionSetAndThreadCount) {
   for (const Matrix& pattern :
        {shared_lists(), holed_diagonals(), random_rows(600, 700, 1), random_band(2'000, 9, 99)}) {
     const auto a = converted<T>(pattern);
-    const cpu::PackedMatrix packed = cpu::pack(a.view(), 1);
+    const cpu::PackedMatrix packed = cpu::pack(a.view(), 1, {});
     for (const int vectors : {3, 13, 150}) {
       Vectors<T> x(a.cols, vectors, by_row, 0);
       x.fill([](std::int64_t i, int v) { return number<T>(random_value(i, v), 0.3); });
@@ -210,7 +210,7 @@ TYPED_TEST(CpuSeveralVectors, TheSameBitsOnEveryInstructionSetAndThreadCount) {
         return y.elements;
       };
       const std::vector<T> first = product(0, 1);
-      for (int isa = 0; isa <= static_cast<int>(cpu::best_isa()); ++isa) {
+      for (int isa = 0; isa <= static_cast<int>(cpu::last_isa()); ++isa) {
         EXPECT_EQ(std::memcmp(first.data(), product(isa, 3).data(), first.size() * sizeof(T)), 0)
             << vectors << " vectors, instruction set " << isa;
       }
@@ -221,7 +221,7 @@ TYPED_TEST(CpuSeveralVectors, TheSameBitsOnEveryInstructionSetAndThreadCount) {
 TEST(CpuSeveralVectorsInDouble, EveryLayoutWithEveryCoding) {
   std::set<std::pair<cpu::Layout, cpu::Coding>> met;
   const auto check = [&](const Matrix& a) {
-    const cpu::PackedMatrix packed = cpu::pack(a.view(), 2);
+    const cpu::PackedMatrix packed = cpu::pack(a.view(), 2, cpu::worthwhile_savings(a.nnz(), {}));
     for (const cpu::Block& block : packed.blocks) {
       for (const cpu::Part& part : block.parts) met.emplace(part.layout, part.coding);
     }

@@ -78,6 +78,8 @@ double stored_value(const Part& part, std::size_t slot) {
       return static_cast<const double*>(part.values)[slot / detail::cpu::band_rows];
     case Coding::dictionary:
       return dictionary[static_cast<const std::uint8_t*>(part.values)[slot]];
+    case Coding::wide_dictionary:
+      return dictionary[static_cast<const std::uint16_t*>(part.values)[slot]];
     case Coding::exact_floats:
       return static_cast<const float*>(part.values)[slot];
     case Coding::plain:
@@ -117,7 +119,23 @@ TEST(CpuValues, SignedZerosAndNansKeepTheirBits) {
 
 TEST(CpuValues, ADictionaryHolds256) {
   EXPECT_EQ(coding_of([](int slot) { return 0.1 * (slot % 256); }), Coding::dictionary);
-  EXPECT_EQ(coding_of([](int slot) { return 0.1 * (slot % 257); }), Coding::plain);
+  EXPECT_EQ(coding_of([](int slot) { return 0.1 * (slot % 257); }), Coding::wide_dictionary);
+}
+
+TEST(CpuValues, AWideDictionaryNeedsEachValueFourTimes) {
+  EXPECT_EQ(coding_of([](int slot) { return nan_with_payload(slot % 2048); }),
+            Coding::wide_dictionary);
+  EXPECT_EQ(coding_of([](int slot) { return 0.1 * (slot % 2049); }), Coding::plain);
+}
+
+TEST(CpuValues, WideDictionariesInEveryLayout) {
+  const auto repeated = [](std::int64_t i) { return 0.1 * random_below(600, i); };
+  for (const Matrix& pattern : one_of_each_layout(700'000)) {
+    const Matrix matrix = with_values(pattern, repeated);
+    EXPECT_THAT(main_region(matrix, AsIf::large).values, StartsWith("16-bit dictionary"));
+    EXPECT_EQ(main_region(matrix).values, "plain");
+    expect_right_products<double>(matrix, AsIf::large);
+  }
 }
 
 TEST(CpuValues, OneValueThatNoFloatEqualsKeepsThemAllDoubles) {

@@ -1,7 +1,7 @@
 target_sources(tamis PRIVATE
-  arena.cpp isa.cpp kernels_portable.cpp pack_bands.cpp pack_scattered.cpp pack_slices.cpp
-  pack_values.cpp packed_matrix.cpp partition.cpp plan.cpp products.cpp report.cpp
-  several_vectors.cpp)
+  arena.cpp isa.cpp kernels_portable.cpp pack_bands.cpp pack_pairs.cpp pack_scattered.cpp
+  pack_slices.cpp pack_values.cpp packed_matrix.cpp partition.cpp plan.cpp products.cpp report.cpp
+  several_vectors.cpp symmetry.cpp tiles.cpp)
 
 function(tamis_cpu_source_property file property)
   set_property(SOURCE ${file} TARGET_DIRECTORY tamis APPEND PROPERTY ${property} ${ARGN})

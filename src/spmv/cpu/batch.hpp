@@ -37,6 +37,7 @@ struct Batch {
 
   /// 0 for scattered entries, which have `rows` in place of `lists`.
   int height;
+  bool is_transposed;  ///< lists only: their rows are columns, and their columns rows
   int list_count;
   int column_count;
   List lists[max_lists];

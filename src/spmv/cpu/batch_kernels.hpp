@@ -127,6 +127,30 @@ void multiply_lists(const Batch<V>& batch, const Tile<V, Half, Bytes> tile) {
   }
 }
 
+/// A list's rows of X stay in registers, and each of its columns loads and stores a tile of Y.
+template <int Height, class V, int Half, int Bytes>
+void multiply_transposed_lists(const Batch<V>& batch, const Tile<V, Half, Bytes> tile) {
+  using Sums = Tile<V, Half, Bytes>::Sums;
+  const int lists = batch.list_count;
+  const int columns = batch.column_count;
+  for (int list = 0, i = 0; list < lists; ++list) {
+    Sums x[Height];
+#pragma GCC unroll 3
+    for (int level = 0; level < Height; ++level)
+      x[level] = tile.load_x(batch.lists[list].row + level);
+    for (const int end = batch.lists[list].end; i < end; ++i) {
+      if (tile.is_wide && i + tile.lead < columns) tile.prefetch_y(batch.columns[i + tile.lead]);
+      Sums sums{};
+#pragma GCC unroll 3
+      for (int level = 0; level < Height; ++level) {
+        sums.first.add_product(batch.values[i * Height + level], x[level].first);
+        sums.second.add_product(batch.values[i * Height + level], x[level].second);
+      }
+      tile.add_to_y(batch.columns[i], sums, false);
+    }
+  }
+}
+
 template <class V, int Half, int Bytes>
 void multiply_entries(const Batch<V>& batch, const Tile<V, Half, Bytes> tile) {
   using Sums = Tile<V, Half, Bytes>::Sums;
@@ -157,6 +181,8 @@ void multiply_tiles(const Batch<V>& batch, V alpha, Strided<const V> x, Strided<
         {y.first + done * y.vector_stride, y.element_stride, y.vector_stride}, count);
     if constexpr (Height == 0) {
       multiply_entries(batch, tile);
+    } else if (batch.is_transposed) {
+      multiply_transposed_lists<Height>(batch, tile);
     } else {
       multiply_lists<Height>(batch, tile);
     }

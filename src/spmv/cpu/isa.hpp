@@ -6,12 +6,22 @@
 
 namespace tamis::detail::cpu {
 
-/// In rising order: a processor that runs one runs those before it. All give the same bits.
-enum class Isa : std::uint8_t { portable, avx2, avx512 };
+/// All give the same bits.
+enum class Isa : std::uint8_t { portable, avx2, avx512, avx512_with_gathers };
 
+/// The last that the processor runs, which runs those before it too.
+Isa last_isa();
+
+/// The fastest on this processor.
 Isa best_isa();
 
-/// y += alpha * part * x, where y starts at the first row of the part's block.
+enum class Gather : std::uint8_t {
+  by_loads,
+  by_instruction,  ///< AVX-512's, for eight doubles
+};
+
+/// y += alpha * part * x, where y starts at the first row of the part's block. So does x, if the
+/// part is inner.
 template <class V>
 using PartKernel = void (*)(const Part& part, V alpha, const V* x, V* y);
 
@@ -26,12 +36,12 @@ struct Kernels {
   BatchKernel<V> batch;
 };
 
-/// `isa` must be at most `best_isa()`.
+/// `isa` must be at most `last_isa()`.
 template <class V>
 Kernels<V> kernels_for(Isa isa);
 
 /// The kernels for registers of `Bytes` bytes, instantiated in the file that has their flags.
-template <class V, int Bytes>
+template <class V, int Bytes, Gather G = Gather::by_loads>
 Kernels<V> kernels_of_width();
 
 }  // namespace tamis::detail::cpu

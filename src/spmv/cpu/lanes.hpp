@@ -70,8 +70,6 @@ struct Lanes<V, Count, Bytes> {
 
   Register part[registers];
 
-  /// Gathers are built from scalar loads: the gather instruction is several times slower on AMD
-  /// processors and on many of Intel's, and little faster on the rest.
   template <class Function>
   [[gnu::always_inline]] static Lanes generate(Function value_of) {
     Lanes result;

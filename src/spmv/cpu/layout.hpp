@@ -3,6 +3,7 @@
 // The rows are cut into blocks, and a block is the sum of its parts. A part has one layout, which
 // says where its entries lie, and one coding of their values. Values are stored in the order that
 // the layout's kernel meets them, one for each slot; a slot is an entry or padding.
+// A part with twins stores one entry of each pair, and its kernel adds the terms of both.
 #pragma once
 
 #include <cstddef>
@@ -17,11 +18,18 @@ enum class Layout : std::uint8_t { bands, slices, scattered };
 
 enum class Coding : std::uint8_t {
   plain,
-  exact_floats,  ///< doubles, stored as the floats that equal them
-  dictionary,    ///< a byte for each slot
-  per_diagonal,  ///< one value for all the slots of a Diagonal
+  exact_floats,     ///< doubles, stored as the floats that equal them
+  dictionary,       ///< a byte for each slot
+  wide_dictionary,  ///< two bytes for each slot
+  per_diagonal,     ///< one value for all the slots of a Diagonal
   constant,
 };
+
+/// What a byte can number.
+inline constexpr std::size_t max_dictionary_values = 256;
+
+/// What a stored entry (i, j) says about its twin (j, i), which is then not stored.
+enum class Twins : std::uint8_t { none, equal, conjugate };
 
 /// The bands layout takes this many rows at a time: a band.
 inline constexpr int band_rows = 32;
@@ -52,7 +60,8 @@ struct Slice {
   std::uint16_t rows[slice_lanes];
   std::uint8_t lengths[slice_lanes];
   std::uint8_t height;
-  /// How many lanes have rows of their own; 0 if one long list is dealt out over all the lanes.
+  /// How many lanes have rows of their own; 0 if one long list is dealt out over all the lanes,
+  /// which then all name its row.
   std::uint8_t lists;
 };
 
@@ -70,15 +79,24 @@ struct Run {
 struct Part {
   Layout layout{};
   Coding coding{};
-  bool short_words = false;        ///< scattered only: 16 bits, not 32
-  std::uint8_t row_bits = 0;       ///< scattered only
-  std::uint32_t first_column = 0;  ///< slices only
-  std::uint32_t entries = 0;
+  /// Its columns are those of the block's own rows, and are numbered as they are.
+  bool is_inner = false;
+  Twins twins{};              ///< inner parts only, so that a block writes no row but its own
+  bool short_words = false;   ///< scattered only: 16 bits, not 32
+  bool sweeps_x = false;      ///< slices only: x is fetched a fixed distance past their columns
+  std::uint8_t row_bits = 0;  ///< scattered only
+  std::uint32_t first_column = 0;  ///< slices only, and 0 if they are inner
+  std::uint32_t entries = 0;       ///< not counting twins
+  std::uint32_t dictionary_size = 0;
   std::uint32_t header_count = 0;
+  std::uint32_t x_line_count = 0;
   const void* headers = nullptr;
   const void* indices = nullptr;
   const void* values = nullptr;
   const void* dictionary = nullptr;
+  /// Slices only, where x outgrows the cache and isn't swept: a column in each line of x that they
+  /// read, in the order of first use.
+  const std::uint16_t* x_lines = nullptr;
   /// Only where values may change: for each slot, its entry's place among the block's.
   std::span<const std::uint32_t> sources{};
 };

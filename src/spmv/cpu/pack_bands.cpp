@@ -100,12 +100,7 @@ void take_diagonals(Draft& draft, Arena& arena, auto find) {
     }
   }
 
-  std::size_t left = 0;
-  for (std::size_t i = 0; i < is_taken.size(); ++i) {
-    if (is_taken[i] == 0) draft.entries[left++] = draft.entries[i];
-  }
-  draft.entries.resize(left);
-  const auto taken = static_cast<std::uint32_t>(is_taken.size() - left);
+  const std::uint32_t taken = draft.drop(is_taken);
   if (taken == 0) return;
   draft.add_part({.layout = Layout::bands, .entries = taken}, counts, diagonals, arena);
 }

@@ -1,9 +1,12 @@
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "src/spmv/cpu/counting_sort.hpp"
 #include "src/spmv/cpu/pack.hpp"
+#include "src/spmv/cpu/partition.hpp"
 
 namespace tamis::detail::cpu {
 namespace {
@@ -27,15 +30,20 @@ struct List {
   std::uint32_t height;
 };
 
-std::vector<List> find_lists(std::span<const Entry> entries) {
+std::vector<List> find_lists(std::span<const Entry> entries,
+                             std::span<const std::uint32_t> tile_rows) {
+  // Several vectors are multiplied in the caller's order, so rows must be consecutive there too.
+  const auto in_matrix = [&](std::uint32_t row) {
+    return tile_rows.empty() ? row : tile_rows[row];
+  };
   std::vector<List> lists;
   for (std::size_t begin = 0, end = 0; begin < entries.size(); begin = end) {
     while (end < entries.size() && entries[end].row == entries[begin].row) ++end;
     const auto row = entries.subspan(begin, end - begin);
     const auto shares = [&](const List& list) {
-      return list.height < max_slice_height && list.first->row + list.height == row[0].row &&
-             std::ranges::equal(std::span(list.first, list.length), row, {}, &Entry::column,
-                                &Entry::column);
+      return list.height < max_slice_height &&
+             in_matrix(list.first->row) + list.height == in_matrix(row[0].row) &&
+             have_same_columns({list.first, list.length}, row);
     };
     if (!lists.empty() && shares(lists.back())) {
       ++lists.back().height;
@@ -95,8 +103,8 @@ class SliceWriter {
       const std::uint32_t length = std::min(capacity, list.length - done);
       Slice slice{};
       slice.height = static_cast<std::uint8_t>(list.height);
-      slice.rows[0] = static_cast<std::uint16_t>(list.first->row);
       for (int lane = 0; lane < slice_lanes; ++lane) {
+        slice.rows[lane] = static_cast<std::uint16_t>(list.first->row);
         slice.lengths[lane] =
             static_cast<std::uint8_t>((length + slice_lanes - 1 - lane) / slice_lanes);
       }
@@ -133,10 +141,32 @@ class SliceWriter {
   std::vector<std::uint32_t>& sources_;
 };
 
+/// Says how the kernel is to fetch an x that outgrows the cache.
+void plan_fetches(Part& part, std::span<const std::uint16_t> columns, std::size_t value_bytes,
+                  Arena& arena) {
+  constexpr std::size_t lines_ahead = 4096 / cache_line;  // as in prefetch_ahead
+  const int shift = std::countr_zero(cache_line / value_bytes);
+  std::vector<std::uint8_t> is_met(window_columns >> shift);
+  std::vector<std::uint16_t> lines;
+  std::size_t foreseen = 0;  // by asking for x a fixed distance past each column
+  for (const std::uint16_t column : columns) {
+    const std::size_t line = column >> shift;
+    if (std::exchange(is_met[line], 1) != 0) continue;
+    lines.push_back(column);
+    foreseen += line < lines_ahead || is_met[line - lines_ahead] != 0;
+  }
+  // A sweep keeps a more even pace than a list, but asks for each line many times.
+  part.sweeps_x = 3 * foreseen >= 2 * lines.size() && 32 * lines.size() >= columns.size();
+  // A longer list would take about as long as the product.
+  if (part.sweeps_x || 4 * lines.size() > columns.size()) return;
+  part.x_lines = arena.copy(lines);
+  part.x_line_count = static_cast<std::uint32_t>(lines.size());
+}
+
 void pack_window(std::span<const Entry> entries, std::uint32_t first_column, Draft& draft,
                  Arena& arena) {
   constexpr std::size_t lengths = max_lane_length + 2;
-  const std::vector<List> lists = find_lists(entries);
+  const std::vector<List> lists = find_lists(entries, draft.tile_rows);
   const std::size_t batches = (lists.size() + sorted_lists - 1) / sorted_lists;
   SliceWriter writer(first_column, draft.sources);
   std::vector<List> batch;
@@ -149,10 +179,13 @@ void pack_window(std::span<const Entry> entries, std::uint32_t first_column, Dra
     });
     writer.write(sorted);
   }
-  draft.add_part({.layout = Layout::slices,
-                  .first_column = first_column,
-                  .entries = static_cast<std::uint32_t>(entries.size())},
-                 writer.slices, writer.columns, arena);
+  Part part{.layout = Layout::slices,
+            .first_column = first_column,
+            .entries = static_cast<std::uint32_t>(entries.size())};
+  if (!draft.is_inner && draft.cols * draft.value_bytes > cached_bytes) {
+    plan_fetches(part, writer.columns, draft.value_bytes, arena);
+  }
+  draft.add_part(part, writer.slices, writer.columns, arena);
 }
 
 /// A slice spends about as much on each row as the scattered layout does on two entries.
@@ -175,7 +208,7 @@ void pack_slices(Draft& draft, Arena& arena) {
   const std::size_t needed = min_window_entries(draft.entries);
   if (draft.entries.size() < needed) return;
   if (bins <= window_bins) {
-    pack_window(draft.entries, lowest.column, draft, arena);
+    pack_window(draft.entries, draft.is_inner ? 0 : lowest.column, draft, arena);
     draft.entries.clear();
     return;
   }

@@ -9,9 +9,12 @@
 #include "src/spmv/cpu/arena.hpp"
 #include "src/spmv/cpu/isa.hpp"
 #include "src/spmv/cpu/layout.hpp"
+#include "src/spmv/cpu/pack.hpp"
 #include "src/spmv/cpu/partition.hpp"
+#include "src/spmv/cpu/symmetry.hpp"
 #include "tamis/csr.hpp"
 #include "tamis/multi_vector.hpp"
+#include "tamis/plan_options.hpp"
 #include "tamis/plan_report.hpp"
 
 namespace tamis::detail::cpu {
@@ -20,6 +23,14 @@ struct Block : Extent {
   std::span<const Part> parts{};
   int piece = 0;  ///< for a piece of a row, its number among all the pieces
   std::size_t bytes = 0;
+  /// A tile's rows, rising. Its `first_row` only counts the rows of the tiles before it.
+  std::span<const std::uint32_t> tile_rows{};
+
+  /// The row at which the block's products take y to start.
+  std::int64_t origin() const { return kind == BlockKind::tile ? 0 : first_row; }
+  std::int64_t row_in_matrix(std::uint32_t row) const {
+    return kind == BlockKind::tile ? tile_rows[row] : first_row + row;
+  }
 };
 
 struct PackedMatrix {
@@ -39,21 +50,24 @@ void for_each_piece(const PackedMatrix& matrix, auto add) {
   }
 }
 
-template <Scalar T>
-T conjugate_of(T value) {
-  if constexpr (ComplexScalar<T>) value = std::conj(value);
-  return value;
-}
-
 /// Here and below, `threads` is as in `Cpu`, and T is the type that the matrix was packed from.
 Cpu team_for(const PackedMatrix& matrix, int threads, std::int64_t vectors = 1);
 
+/// The ways to save bytes that set-up tries.
+struct Savings {
+  Codings codings = Codings::all;
+  bool pairs = true;  ///< and tiles
+};
+
+/// Those that repay their cost in set-up and in each product, for a matrix of this size.
+Savings worthwhile_savings(std::int64_t entries, const PlanOptions& options);
+
 /// The matrix must be valid, with fewer than 2^31 columns. Throws std::bad_alloc.
 template <Scalar T, Index I>
-PackedMatrix pack(CsrView<T, I> matrix, int threads, bool changing_values = false);
+PackedMatrix pack(CsrView<T, I> matrix, int threads, Savings savings);
 
-/// For a matrix packed with `changing_values`. Entry e takes `values[origins[e]]`, or `values[e]`
-/// if `origins` is null.
+/// For a matrix packed with `plain_and_changing` values. Entry e takes `values[origins[e]]`, or
+/// `values[e]` if `origins` is null.
 template <Scalar T>
 void update_values(PackedMatrix& matrix, const T* values, const std::int64_t* origins,
                    bool conjugate, int threads);

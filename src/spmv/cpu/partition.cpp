@@ -12,13 +12,9 @@ namespace tamis::detail::cpu {
 namespace {
 
 constexpr std::int64_t min_block_work = 1 << 12;
-constexpr std::int64_t max_block_work = 1 << 16;
 static_assert(work_of(max_sliced_rows, 0) > 2 * max_block_work);
 constexpr std::int64_t max_tall_work = 1 << 22;
 constexpr std::int64_t min_tall_blocks = 32;
-
-/// What a core's second-level cache can be trusted to hold of x or y, beside the matrix's stream.
-constexpr std::int64_t cached_bytes = 512 << 10;
 
 /// The work is cut into equal shares, and each share into equal blocks. Only the blocks of one
 /// share join into a tall block, so those too are equal, and their number suits the usual teams.

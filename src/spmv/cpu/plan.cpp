@@ -34,7 +34,8 @@ auto pack_transposed(detail::cpu::PackedMatrix& packed, CsrView<T, I> matrix, Cp
   turned.template gather<DeviceScalar<T>>(
       {device_pointer(matrix.values.data()), options.operation == Operation::adjoint},
       device_pointer(values.data()), cpu);
-  packed = cpu::pack(turned.view_with(values.data()), cpu.threads, options.changing_values);
+  packed = cpu::pack(turned.view_with(values.data()), cpu.threads,
+                     cpu::worthwhile_savings(matrix.nnz(), options));
   return std::move(turned.origins);
 }
 
@@ -65,7 +66,8 @@ SpmvPlan<T, Cpu>::SpmvPlan(CsrView<T, I> matrix, Cpu cpu, PlanOptions options) {
       if (options.changing_values)
         plan.origins.assign(origins.data(), origins.data() + origins.size());
     } else {
-      plan.matrix = detail::cpu::pack(matrix, cpu.threads, options.changing_values);
+      plan.matrix = detail::cpu::pack(matrix, cpu.threads,
+                                      detail::cpu::worthwhile_savings(matrix.nnz(), options));
     }
     plan.report = describe(plan.matrix);
     plan.report.bytes += std::span(plan.origins).size_bytes();

@@ -5,6 +5,7 @@
 #include "kernels/backend/pass.hpp"
 #include "src/runtime/instantiate.hpp"
 #include "src/runtime/threads.hpp"
+#include "src/spmv/cpu/block_product.hpp"
 #include "src/spmv/cpu/packed_matrix.hpp"
 #include "src/spmv/cpu/scale.hpp"
 #include "src/spmv/cpu/walk.hpp"
@@ -24,12 +25,11 @@ struct Product {
 
   void add_block(const Block& block) const {
     if (block.kind == BlockKind::piece) {
-      V sum{};
-      for (const Part& part : block.parts) kernel(part, alpha, x, &sum);
+      V sum;
+      multiply_block(block, kernel, alpha, x, V{}, &sum);
       piece_sums[block.piece] = sum;
     } else {
-      scale(beta, y + block.first_row, block.rows);
-      for (const Part& part : block.parts) kernel(part, alpha, x, y + block.first_row);
+      multiply_block(block, kernel, alpha, x, beta, y + block.origin());
     }
   }
 
@@ -87,7 +87,11 @@ T multiply_dot(const PackedMatrix& matrix, const T* x, T* y, const T* w, Isa isa
     for (std::size_t b = blocks * group / groups; b < blocks * (group + 1) / groups; ++b) {
       const Block& block = matrix.blocks[b];
       product.add_block(block);
-      if (block.kind != BlockKind::piece) sum += dot(block.first_row, block.rows);
+      if (block.kind == BlockKind::tile) {
+        for (const std::uint32_t row : block.tile_rows) sum += dot(row, 1);
+      } else if (block.kind != BlockKind::piece) {
+        sum += dot(block.first_row, block.rows);
+      }
     }
     group_sums[group] = sum;
   });
@@ -114,8 +118,9 @@ void copy_diagonal(const PackedMatrix& matrix, std::span<T> diagonal, int thread
   const auto add_block = [&](const Block& block) {
     for (const Part& part : block.parts) {
       walk_entries(part, [&](std::uint32_t row, std::uint32_t column, std::size_t slot) {
-        if (column != block.first_row + row) return;
-        with_values<V>(part, [&](auto value_in) { sums[column] += value_in(slot); });
+        if (column != (part.is_inner ? row : block.row_in_matrix(row))) return;
+        with_values<V>(part,
+                       [&](auto value_in) { sums[block.row_in_matrix(row)] += value_in(slot); });
       });
     }
   };

@@ -13,8 +13,9 @@ namespace {
 
 // In the order of Layout and of Coding.
 constexpr std::array layout_names{"bands", "slices", "scattered"};
-constexpr std::array coding_names{"plain", "exact floats", "dictionary", "one for each diagonal",
-                                  "constant"};
+constexpr std::array coding_names{
+    "plain",   "exact floats", "dictionary", "16-bit dictionary", "one for each diagonal",
+    "constant"};
 constexpr std::array index_names{"diagonal offsets", "16-bit columns", "16-bit shared column lists",
                                  "16-bit row and gap", "32-bit row and gap"};
 constexpr std::array layout_reasons{
@@ -22,24 +23,30 @@ constexpr std::array layout_reasons{
     "lie in windows of 65536 columns that hold two or more for each row",
     "lie on no diagonal and in no window with two for each row"};
 
+/// How many entries of the matrix each stored one stands for.
+std::int64_t uses_of(const Part& part) { return part.twins == Twins::none ? 1 : 2; }
+
 /// How many entries have each layout, index form and coding.
 struct Tally {
   std::array<std::int64_t, layout_names.size()> layouts{};
   std::array<std::int64_t, index_names.size()> indices{};
   std::array<std::int64_t, coding_names.size()> codings{};
+  std::int64_t in_pairs = 0;
 
   void add(const Block& block) {
     for (const Part& part : block.parts) {
-      layouts[static_cast<int>(part.layout)] += part.entries;
-      codings[static_cast<int>(part.coding)] += part.entries;
+      const std::int64_t entries = uses_of(part) * part.entries;
+      layouts[static_cast<int>(part.layout)] += entries;
+      codings[static_cast<int>(part.coding)] += entries;
+      if (part.twins != Twins::none) in_pairs += entries;
       if (part.layout == Layout::slices) {
         for (const Slice& slice :
              std::span(static_cast<const Slice*>(part.headers), part.header_count)) {
           const int columns = std::reduce(slice.lengths, slice.lengths + slice_lanes, 0);
-          indices[slice.height == 1 ? 1 : 2] += std::int64_t{columns} * slice.height;
+          indices[slice.height == 1 ? 1 : 2] += uses_of(part) * columns * slice.height;
         }
       } else {
-        indices[part.layout == Layout::bands ? 0 : part.short_words ? 3 : 4] += part.entries;
+        indices[part.layout == Layout::bands ? 0 : part.short_words ? 3 : 4] += entries;
       }
     }
   }
@@ -48,7 +55,8 @@ struct Tally {
 std::size_t main_layout(std::span<const Block> blocks) {
   std::array<std::int64_t, layout_names.size()> entries{};
   for (const Block& block : blocks) {
-    for (const Part& part : block.parts) entries[static_cast<int>(part.layout)] += part.entries;
+    for (const Part& part : block.parts)
+      entries[static_cast<int>(part.layout)] += uses_of(part) * part.entries;
   }
   return std::ranges::max_element(entries) - entries.begin();
 }
@@ -101,6 +109,12 @@ PlanRegion describe_region(std::span<const Block> blocks) {
     region.layout += fmt::format(", in {} pieces", blocks.size());
     region.reason += fmt::format("; a row of {} entries is too long for one thread",
                                  region.entries / region.rows);
+  } else if (blocks.front().kind == BlockKind::tile) {
+    region.layout += fmt::format(", in {} tiles", blocks.size());
+    region.reason = "most entries equal their twins, which are near in the graph but not by number";
+  }
+  if (tally.in_pairs > 0) {
+    region.values += fmt::format("; {:.1f}% in pairs", percent(tally.in_pairs, region.entries));
   }
   return region;
 }
@@ -116,7 +130,8 @@ PlanReport describe(const PackedMatrix& matrix) {
   for (std::span<const Block> rest = matrix.blocks; !rest.empty();) {
     const auto is_alike = [&, layout = main_layout(rest.first(1))](const Block& block) {
       return block.kind == rest.front().kind &&
-             (block.kind == BlockKind::piece || main_layout({&block, 1}) == layout);
+             (block.kind == BlockKind::piece || block.kind == BlockKind::tile ||
+              main_layout({&block, 1}) == layout);
     };
     const std::size_t count = std::ranges::find_if_not(rest, is_alike) - rest.begin();
     report.bytes += report.regions.emplace_back(describe_region(rest.first(count))).bytes;

@@ -7,6 +7,7 @@
 #include "src/runtime/instantiate.hpp"
 #include "src/runtime/threads.hpp"
 #include "src/spmv/cpu/batch.hpp"
+#include "src/spmv/cpu/block_product.hpp"
 #include "src/spmv/cpu/packed_matrix.hpp"
 #include "src/spmv/cpu/scale.hpp"
 #include "src/spmv/cpu/walk.hpp"
@@ -79,6 +80,32 @@ template <class V>
   flush();
 }
 
+/// From a tile's own numbers for rows and inner columns to the matrix's.
+template <class V>
+void renumber(Batch<V>& batch, std::span<const std::uint32_t> tile_rows, bool is_inner) {
+  const auto to_matrix = [&](std::uint32_t& number) { number = tile_rows[number]; };
+  if (is_inner) std::for_each_n(batch.columns, batch.column_count, to_matrix);
+  if (batch.height == 0) {
+    std::for_each_n(batch.rows, batch.column_count, to_matrix);
+  } else {
+    for (auto& list : std::span(batch.lists, batch.list_count)) to_matrix(list.row);
+  }
+}
+
+/// Turns inner entries into their twins.
+template <class V>
+void mirror(Batch<V>& batch, Twins kind) {
+  if (kind == Twins::conjugate) {
+    for (V& value : std::span(batch.values, batch.column_count * std::max(batch.height, 1)))
+      value = conjugate(value);
+  }
+  if (batch.height == 0) {
+    std::swap_ranges(batch.rows, batch.rows + batch.column_count, batch.columns);
+  } else {
+    batch.is_transposed = true;
+  }
+}
+
 /// Y = alpha A X + beta Y.
 template <class V>
 struct Product {
@@ -94,7 +121,7 @@ struct Product {
             kernels};
   }
 
-  /// Y must start at the block's first row.
+  /// Y must start at the block's origin.
   void run(const Block& block) const {
     x.element_stride == 1 && y.element_stride == 1 ? in_turn(block) : side_by_side(block);
   }
@@ -102,30 +129,42 @@ struct Product {
   /// Contiguous vectors take turns at the block, which stays in the cache between them.
   void in_turn(const Block& block) const {
     for (std::int64_t v = 0; v < vectors; ++v) {
-      scale(beta, &y(0, v), block.rows);
-      for (const Part& part : block.parts) kernels.part(part, alpha, &x(0, v), &y(0, v));
+      multiply_block(block, kernels.part, alpha, &x(0, v), beta, &y(0, v));
     }
   }
 
   /// Each entry is decoded once, and meets all the vectors.
   void side_by_side(const Block& block) const {
     std::span<const Part> parts = block.parts;
-    if (beta == V{} && !parts.empty() && parts[0].layout != Layout::scattered) {
-      // Clearing the rows first would be a pass of its own over more than the cache holds.
-      RowSet written;
-      add_part(parts[0], &written);
+    RowSet written;
+    // Clearing the rows first would be a pass of its own over more than the cache holds.
+    const bool overwrites = beta == V{} && !parts.empty() && parts[0].layout != Layout::scattered &&
+                            parts[0].twins == Twins::none;
+    if (overwrites) {
+      add_part(block, parts[0], &written);
       parts = parts.subspan(1);
-      for (std::int64_t row = 0; row < block.rows; ++row) {
-        if (!written[row]) scale_rows(beta, y.from(row, 0), 1, vectors);
+    }
+    if (overwrites || block.kind == BlockKind::tile) {
+      for (std::uint32_t row = 0; row < block.rows; ++row) {
+        if (!written[row])
+          scale_rows(beta, y.from(block.row_in_matrix(row) - block.origin(), 0), 1, vectors);
       }
     } else {
       scale_rows(beta, y, block.rows, vectors);
     }
-    for (const Part& part : parts) add_part(part, nullptr);
+    for (const Part& part : parts) add_part(block, part, nullptr);
   }
 
-  void add_part(const Part& part, RowSet* written) const {
-    const auto add = [&](const Batch<V>& batch) { kernels.batch(batch, alpha, x, y, vectors); };
+  void add_part(const Block& block, const Part& part, RowSet* written) const {
+    const Strided<const V> part_x = part.is_inner ? x.from(block.origin(), 0) : x;
+    const auto add = [&](Batch<V>& batch) {
+      if (block.kind == BlockKind::tile) renumber(batch, block.tile_rows, part.is_inner);
+      batch.is_transposed = false;
+      kernels.batch(batch, alpha, part_x, y, vectors);
+      if (part.twins == Twins::none) return;
+      mirror(batch, part.twins);
+      kernels.batch(batch, alpha, part_x, y, vectors);
+    };
     with_values<V>(part, [&](auto value_in) {
       if (part.layout == Layout::scattered) {
         decode_scattered<V>(part, value_in, add);
@@ -146,7 +185,7 @@ void multiply_whole_rows(const PackedMatrix& matrix, const Product<V>& all, Cpu 
       const Block& block = matrix.blocks[index];
       if (block.kind == BlockKind::piece) return;
       Product<V> some = all.of_vectors(done, per_pass);
-      some.y = some.y.from(block.first_row, 0);
+      some.y = some.y.from(block.origin(), 0);
       some.run(block);
     });
   }

@@ -37,6 +37,10 @@ void with_values(const Part& part, auto use) {
     }
   }
   if constexpr (std::is_same_v<V, double>) {
+    if (part.coding == Coding::wide_dictionary) {
+      const auto* codes = static_cast<const std::uint16_t*>(part.values);
+      return use([=](std::size_t slot) { return dictionary[streamed(codes, slot)]; });
+    }
     if (part.coding == Coding::exact_floats) {
       const auto* floats = static_cast<const float*>(part.values);
       return use([=](std::size_t slot) -> V { return streamed(floats, slot); });

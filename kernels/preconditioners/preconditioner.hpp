@@ -36,6 +36,18 @@ struct BoundPreconditioner : Operator<T, Where> {
   void apply_in(const VectorSpace<T, Where>& space, const V* r, V* z) const {
     if (!is_fused()) this->apply(space.span(r), space.span(z), space.on());
   }
+
+  bool can_skip() const {
+    const auto* own = this->apply.template target<OwnLaunches<T, Where>>();
+    return own != nullptr && own->unless;
+  }
+  /// The same, but it may do nothing if `*stop` isn't 0 when its turn comes.
+  void apply_unless(const std::int64_t* stop, const VectorSpace<T, Where>& space, const V* r,
+                    V* z) const {
+    if (!can_skip()) return apply_in(space, r, z);
+    this->apply.template target<OwnLaunches<T, Where>>()->unless(space.span(r), space.span(z), stop,
+                                                                 space.on());
+  }
 };
 
 /// Whether a preconditioner can follow the matrix of that hash, which is 0 if it never changes.

@@ -204,11 +204,11 @@ class BicgstabIteration final : public Iteration<T, Where> {
     const passes::BicgstabPass<V> scalars{{}, progress, s_};
     // p = r + beta (p - omega v); y = M p; v = A y
     space.run(passes::BicgstabDirection<V>{scalars, m.scaling, r, v_, p_, y_});
-    m.apply_in(space, p_, y_);
+    this->precondition(p_, y_);
     space.apply_dot(y_, v_, shadow_, &s_->shadow_v);
     // alpha = shadow.r / shadow.v; s = r - alpha v; z = M s; t = A z
     space.run(passes::BicgstabHalfStep<V>{scalars, m.scaling, v_, r, z_});
-    m.apply_in(space, r, z_);
+    this->precondition(r, z_);
     space.apply(z_, t_);
     // omega = t.s / t.t; d += alpha y + omega z; r = s - omega t
     space.run(passes::BicgstabOmega<V>{scalars, r, t_});

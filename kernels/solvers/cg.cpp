@@ -73,6 +73,13 @@ struct CgDescend : Pass<V> {
   }
 };
 
+/// Which of an iteration's decisions follow from a pass over the residual.
+struct CgStage {
+  bool steps;  ///< judges the step along p by r . r
+  bool turns;  ///< finds the next direction from r . z
+  bool opens_cycle = false;
+};
+
 /// r -= alpha A p, if given `ap`; then r . r and r . z, and from them the next scalars.
 template <class V>
 struct CgResidual : Pass<V> {
@@ -84,7 +91,7 @@ struct CgResidual : Pass<V> {
 
   Progress* progress;
   CgScalars<V>* shared;
-  bool opens_cycle;
+  CgStage stage;
   bool allow_indefinite;
   Scaling<V> scaling;
   const V* ap;
@@ -94,7 +101,7 @@ struct CgResidual : Pass<V> {
 
   TAMIS_HOST_DEVICE bool start() {
     const bool running = progress->running();
-    if (!opens_cycle) alpha = shared->step_length();
+    if (stage.steps) alpha = shared->step_length();
     return running;
   }
 
@@ -110,18 +117,18 @@ struct CgResidual : Pass<V> {
 
   TAMIS_HOST_DEVICE void finish(Sums totals) const {
     // On copies, so that all the loads are in flight at once.
-    CgScalars<V> s = opens_cycle ? CgScalars<V>{} : *shared;
+    CgScalars<V> s = stage.opens_cycle ? CgScalars<V>{} : *shared;
     CycleState cycle = *progress;
-    s.alpha = 0;
-    s.keep = false;
     const double residual = std::sqrt(totals.rr);
-    if (!opens_cycle) cycle.halt = take_step(s, cycle, residual);
-    if (cycle.running()) cycle.halt = turn(s, totals.rz, residual);
+    if (stage.steps) cycle.halt = take_step(s, cycle, residual);
+    if (stage.turns && cycle.running()) cycle.halt = turn(s, totals.rz, residual);
     *shared = s;
     static_cast<CycleState&>(*progress) = cycle;
   }
 
   TAMIS_HOST_DEVICE Halt take_step(CgScalars<V>& s, CycleState& cycle, double residual) const {
+    s.alpha = 0;
+    s.keep = false;
     const double p_ap = real_part(s.p_ap);
     if (!is_divisor(p_ap)) {
       const bool is_null = p_ap == 0 || (cycle.iterations > 0 && magnitude(p_ap) * s.least_step <=
@@ -139,12 +146,12 @@ struct CgResidual : Pass<V> {
 
   TAMIS_HOST_DEVICE Halt turn(CgScalars<V>& s, double rz, double residual) const {
     if (!is_divisor(rz)) return halt_for(rz, false);
-    if (opens_cycle || rz < s.least_rz) s.least_rz = rz;
+    if (stage.opens_cycle || rz < s.least_rz) s.least_rz = rz;
     // r . z can grow by no more than the condition number.
     if (!allow_indefinite && rz * epsilon<V> > s.least_rz) return Halt::singular;
     const double z_scale = normalizer<V>(rz / residual);
     const double rho = z_scale * rz;
-    const double beta = opens_cycle ? 0 : rho / s.rho;
+    const double beta = stage.opens_cycle ? 0 : rho / s.rho;
     s.z_scale = as<RealPart<V>>(z_scale);
     s.rho = rho;
     s.beta = as<RealPart<V>>(beta);
@@ -184,7 +191,7 @@ class CgIteration final : public Iteration<T, Where> {
   void open() override {
     space.fill_zero(p_);
     m.apply_in(space, r, z_);
-    measure_residual(true, nullptr);
+    measure_residual({false, true, true}, nullptr, z_);
   }
 
   void step(int /*j*/) override {
@@ -192,10 +199,16 @@ class CgIteration final : public Iteration<T, Where> {
     space.run(passes::CgDirection<V>{{}, progress, s_, m.scaling, z_ ? z_ : r, p_, d, kept});
     space.apply_dot(p_, ap_, p_, &s_->p_ap);
     // alpha = r.z / p.Ap; r -= alpha Ap; z = M r; beta = r.z / the r.z before
-    if (m.is_fused()) return measure_residual(false, ap_);
-    space.run(passes::CgDescend<V>{{}, progress, s_, ap_, r});
-    m.apply_in(space, r, z_);
-    measure_residual(false, nullptr);
+    if (m.is_fused()) return measure_residual({true, true}, ap_, nullptr);
+    // A sum before M tells whether M is still needed. Among processes it would cost more than that.
+    const bool steps_first = m.can_skip() && !space.is_distributed();
+    if (steps_first) {
+      measure_residual({true, false}, ap_, nullptr);
+    } else {
+      space.run(passes::CgDescend<V>{{}, progress, s_, ap_, r});
+    }
+    this->precondition(r, z_);
+    measure_residual({!steps_first, true}, nullptr, z_);
   }
 
   void close() override {
@@ -204,9 +217,9 @@ class CgIteration final : public Iteration<T, Where> {
   }
 
  private:
-  void measure_residual(bool opens_cycle, const V* descent) {
+  void measure_residual(passes::CgStage stage, const V* descent, const V* z) {
     space.run(passes::CgResidual<V>{
-        {}, progress, s_, opens_cycle, settings_.allow_indefinite, m.scaling, descent, z_, r});
+        {}, progress, s_, stage, settings_.allow_indefinite, m.scaling, descent, z, r});
   }
 
   Cg settings_;

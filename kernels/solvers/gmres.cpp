@@ -286,7 +286,7 @@ class GmresIteration final : public Iteration<T, Where> {
     // v[j] /= |v[j]|; w = A M v[j]
     V* z = kept_z_ != nullptr ? kept_z_ + j * s_.basis_stride : z_;
     space.run(passes::GmresNormalize<V>{{}, s_, j, m.scaling, z});
-    m.apply_in(space, s_.vector(j), z);
+    this->precondition(s_.vector(j), z);
     space.apply(m.is_identity() ? s_.vector(j) : z, s_.vector(j + 1));
     // h = V^H w, corrected for what V lacks of being orthonormal
     for (int first = 0; first <= j; first += passes::GmresProject<V>::group) {

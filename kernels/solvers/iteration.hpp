@@ -28,6 +28,11 @@ class Iteration {
   /// Completes d.
   virtual void close() {}
 
+  /// z = M v, unless M is fused. A costly M is skipped once the cycle has halted.
+  void precondition(const V* v, V* z) const {
+    m.apply_unless(reinterpret_cast<const std::int64_t*>(&progress->halt), space, v, z);
+  }
+
   /// Multiplies r by `scale`, clears d, and opens a cycle.
   void begin_cycle(double scale, const Progress& start);
   /// Copies the progress to where the host can read it.

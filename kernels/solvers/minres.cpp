@@ -240,7 +240,7 @@ class MinresIteration final : public Iteration<T, Where> {
  private:
   /// Makes t the next Lanczos vector.
   void advance(V* t, bool opens_cycle) {
-    m.apply_in(space, t, y_);
+    this->precondition(t, y_);
     space.run(passes::MinresRotate<V>{{{}, progress, s_, q_, t}, opens_cycle, m.scaling, y_});
     space.run(passes::MinresAdvance<V>{{}, progress, s_, m.scaling, t, y_, q_, w_, z_, d, r});
   }

@@ -16,6 +16,11 @@ namespace tamis::detail {
 /// graph of them can be built node by node. A caller who replaces `apply` thereby withdraws that.
 template <Scalar T, class Where>
 struct OwnLaunches : decltype(Operator<T, Where>::apply) {
+  /// For a costly operator: the same, but if `*stop` isn't 0 when its turn comes, it does nothing.
+  std::function<void(SpanOn<const T, Where> x, SpanOn<T, Where> y, const std::int64_t* stop,
+                     Where on)>
+      unless{};
+
   static bool are_all_of(const Operator<T, Where>& op) {
     return op.apply.template target<OwnLaunches>() != nullptr && !op.distribution.all_reduce;
   }

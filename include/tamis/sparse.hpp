@@ -119,4 +119,67 @@ AssembledCsr<T, Idx, Where> assemble(const Coo<T, Idx, From>& triplets, Where wh
   return assemble(triplets.view(), where, base);
 }
 
+/// The product A B, with rising columns, and the means to compute it again. Move-only.
+template <Scalar T, Index Idx, class Where>
+class ProductCsr : public Csr<T, Idx, Where> {
+ public:
+  ProductCsr(CsrView<T, Idx, Where> a, CsrView<T, Idx, Where> b, Where where);
+  ProductCsr(ProductCsr&&) noexcept;
+  ProductCsr& operator=(ProductCsr&&) noexcept;
+  ~ProductCsr();
+
+  /// Fills `values` again from new values of A and B, on the patterns that they had. Never
+  /// allocates or synchronises, so it can be captured. Throws ArgumentError for a wrong length.
+  void update_values(SpanOn<const T, Where> a_values, SpanOn<const T, Where> b_values);
+
+ private:
+  struct Factors;
+  std::unique_ptr<Factors> factors_;
+};
+
+/// The sum alpha A + beta B, with rising columns, and the means to compute it again. Move-only.
+template <Scalar T, Index Idx, class Where>
+class SumCsr : public Csr<T, Idx, Where> {
+ public:
+  SumCsr(T alpha, CsrView<T, Idx, Where> a, T beta, CsrView<T, Idx, Where> b, Where where);
+  SumCsr(SumCsr&&) noexcept;
+  SumCsr& operator=(SumCsr&&) noexcept;
+  ~SumCsr();
+
+  /// As ProductCsr's.
+  void update_values(T alpha, SpanOn<const T, Where> a_values, T beta,
+                     SpanOn<const T, Where> b_values);
+
+ private:
+  struct Terms;
+  std::unique_ptr<Terms> terms_;
+};
+
+/// A B. An entry whose terms cancel stays stored. Also throws ArgumentError for 2^31 or more
+/// columns, or more entries than Idx can count.
+template <Scalar T, Index Idx, class Where>
+ProductCsr<T, Idx, Where> multiply(CsrView<T, Idx, Where> a, CsrView<T, Idx, Where> b,
+                                   Where where = {}) {
+  return {a, b, where};
+}
+template <Scalar T, Index Idx, class Where>
+ProductCsr<T, Idx, Where> multiply(const Csr<T, Idx, Where>& a, const Csr<T, Idx, Where>& b,
+                                   Where where = {}) {
+  return {a.view(), b.view(), where};
+}
+
+/// alpha A + beta B, with an entry wherever either has one. A factor of 0 hides Inf and NaN.
+template <Scalar T, Index Idx, class Where>
+SumCsr<T, Idx, Where> add(std::type_identity_t<T> alpha, CsrView<T, Idx, Where> a,
+                          std::type_identity_t<T> beta, CsrView<T, Idx, Where> b,
+                          Where where = {}) {
+  return {alpha, a, beta, b, where};
+}
+template <Scalar T, Index Idx, class Where>
+SumCsr<T, Idx, Where> add(std::type_identity_t<T> alpha, const Csr<T, Idx, Where>& a,
+                          std::type_identity_t<T> beta, const Csr<T, Idx, Where>& b,
+                          Where where = {}) {
+  return {alpha, a.view(), beta, b.view(), where};
+}
+
 }  // namespace tamis

@@ -16,6 +16,7 @@
 #include "tamis/lzss.hpp"
 #include "tamis/matrix_market.hpp"
 #include "tamis/median.hpp"
+#include "tamis/multigrid.hpp"
 #include "tamis/primitives.hpp"
 #include "tamis/solve.hpp"
 #include "tamis/solvers.hpp"

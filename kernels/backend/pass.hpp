@@ -60,6 +60,8 @@ struct Consecutive {
   using Values = Pack<V, N>;
   std::int64_t first;
 
+  /// Where element i of `Values` is, for a vector of another type.
+  TAMIS_HOST_DEVICE std::int64_t index(int i) const { return first + i; }
   TAMIS_HOST_DEVICE Values load(const V* vector) const {
     return Values::generate([&](int i) { return vector[first + i]; });
   }

@@ -120,6 +120,10 @@ void require_new_values(const PlanOptions& options, std::int64_t entries, std::s
   require_length("values", values, entries);
 }
 
+void require_vectors(const char* name, MultiVectorShape vectors, std::int64_t length) {
+  checked_extent(name, vectors, length);
+}
+
 void require_product_operands(std::int64_t rows, std::int64_t cols, MultiVectorShape x,
                               MultiVectorShape y) {
   if (x.view.vectors != y.view.vectors) {

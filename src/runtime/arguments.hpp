@@ -76,6 +76,9 @@ struct MultiVectorShape {
   MultiVectorView<std::byte, Cpu> view;
 };
 
+/// That the vectors have that length, and fit their span.
+void require_vectors(const char* name, MultiVectorShape vectors, std::int64_t length);
+
 void require_product_operands(std::int64_t rows, std::int64_t cols, MultiVectorShape x,
                               MultiVectorShape y);
 

@@ -24,6 +24,12 @@ TEST(SparseOnCpu, ThreadsChangeNoBitAndNewValuesAllocateNothing) {
   EXPECT_EQ(heap_allocations(), before);
   EXPECT_TRUE(matrix == assemble(coo, Cpu{1}));
   EXPECT_TRUE(transpose(transpose(matrix, Cpu{3}), Cpu{1}) == matrix);
+
+  auto square = multiply(matrix, matrix, Cpu{3});
+  const std::size_t after = heap_allocations();
+  square.update_values(matrix.values, matrix.values);
+  EXPECT_EQ(heap_allocations(), after);
+  EXPECT_TRUE(square == multiply(matrix, matrix, Cpu{1}));
 }
 
 TEST(PrimitivesOnCpu, GatherAndScatterSkipWhatIsOutOfRange) {

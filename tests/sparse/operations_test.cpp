@@ -45,6 +45,7 @@ class Sparse : public testing::Test {
       return placed;
     }
   }
+  static Csr<T, I> matrix_here(const Csr<T, I, Where>& placed) { return here(placed); }
 
   /// Whole numbers, so that every sum is exact. Most rows of the last are empty, and one place is
   /// repeated often enough for a sum of three levels.
@@ -148,6 +149,69 @@ TYPED_TEST(Sparse, DiagonalAndScale) {
     EXPECT_EQ(F::entries_of(F::here(scale(matrix, F::there(left), F::there(right)))), scaled);
     EXPECT_EQ(F::here(scale(matrix, {}, {})), host);
   }
+}
+
+/// Whole numbers, in unsorted and repeated columns. One row in 50 has `longest` entries.
+template <class T, class I>
+Csr<T, I> random_rows(int rows, int cols, int usual, int longest) {
+  Seeded random(rows + cols + usual);
+  Csr<T, I> matrix{rows, cols};
+  for (int row = 0; row < rows; ++row) {
+    for (auto left = row % 50 == 7 ? longest : random.below(2 * usual + 1); left > 0; --left) {
+      matrix.columns.push_back(random.below(cols));
+      matrix.values.push_back(static_cast<RealOf<T>>(random.below(9) - 4));
+      if constexpr (ComplexScalar<T>) matrix.values.back().imag(random.below(3));
+    }
+    matrix.row_offsets.push_back(matrix.nnz());
+  }
+  return matrix;
+}
+
+TYPED_TEST(Sparse, MultiplyTakesRowsOfAnyLengthAndNewValues) {
+  using F = TestFixture;
+  const auto make = random_rows<typename F::T, typename F::I>;
+  // Rows that fit the small table, the large one, and neither; and empty matrices.
+  for (auto [a, b] : {std::pair{make(161, 90, 2, 30), make(90, 300, 2, 9)},
+                      {make(150, 60, 1, 90), make(60, 200'000, 12, 1300)},
+                      {make(9, 0, 0, 0), make(0, 4, 0, 0)},
+                      {{0, 3}, {3, 2, {}}}}) {
+    auto product = multiply(F::there(a), F::there(b));
+    for (int round = 0; round < 2; ++round) {
+      typename F::Entries expected;
+      for (const auto& [place, left] : F::entries_of(a)) {
+        for (auto k = b.row_offsets[place.second]; k < b.row_offsets[place.second + 1]; ++k)
+          expected[{place.first, b.columns[k]}] += left * b.values[k];
+      }
+      const auto found = F::matrix_here(product);
+      EXPECT_EQ(found.nnz(), expected.size());
+      EXPECT_EQ(F::entries_of(found, true), expected);
+      std::ranges::reverse(a.values);
+      std::ranges::reverse(b.values);
+      product.update_values(F::there(a.values), F::there(b.values));
+    }
+    EXPECT_THROW(product.update_values({}, F::there(std::vector<typename F::T>(1))), ArgumentError);
+  }
+  EXPECT_THROW(multiply(F::there(make(2, 3, 1, 1)), F::there(make(2, 3, 1, 1))), ArgumentError);
+}
+
+TYPED_TEST(Sparse, AddMergesPatternsAndTakesNewValues) {
+  using F = TestFixture;
+  const auto make = random_rows<typename F::T, typename F::I>;
+  for (auto [a, b] : {std::pair{make(70, 30, 3, 200), make(70, 30, 2, 0)},
+                      {make(3, 2, 0, 0), make(3, 2, 2, 0)}}) {
+    auto sum = add(2, F::there(a), -1, F::there(b));
+    for (const typename F::T alpha : {2.0F, 5.0F}) {
+      typename F::Entries expected;
+      for (const auto& [place, value] : F::entries_of(a)) expected[place] += alpha * value;
+      for (const auto& [place, value] : F::entries_of(b)) expected[place] -= value;
+      const auto found = F::matrix_here(sum);
+      EXPECT_EQ(found.nnz(), expected.size());
+      EXPECT_EQ(F::entries_of(found, true), expected);
+      std::ranges::reverse(b.values);
+      sum.update_values(5, F::there(a.values), -1, F::there(b.values));
+    }
+  }
+  EXPECT_THROW(add(1, F::there(make(2, 3, 1, 1)), 1, F::there(make(2, 2, 1, 1))), ArgumentError);
 }
 
 TYPED_TEST(Sparse, RefusalsNameTheirCause) {

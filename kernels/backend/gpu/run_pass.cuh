@@ -32,6 +32,9 @@ struct Tile {
 
   std::int64_t first;
 
+  TAMIS_HOST_DEVICE std::int64_t index(int i) const {
+    return first + i / width * width * packet_stride + i % width;
+  }
   TAMIS_HOST_DEVICE Values load(const V* vector) const {
     Values pack;
     for (int p = 0; p < thread_packets; ++p) {

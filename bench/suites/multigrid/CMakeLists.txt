@@ -1,0 +1,7 @@
+add_executable(bench_multigrid main.cpp)
+target_link_libraries(bench_multigrid PRIVATE tamis_bench_program tamis::bench)
+tamis_own_target(bench_multigrid)
+if(TAMIS_HAS_CUDA)
+  target_sources(bench_multigrid PRIVATE product.cpp)
+  target_link_libraries(bench_multigrid PRIVATE tamis::cusparse CUDA::cusparse)
+endif()

@@ -1,0 +1,121 @@
+#include "kernels/preconditioners/multigrid/near_null.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "kernels/sparse/reduce_rows.hpp"
+#include "tamis/multigrid.hpp"
+
+namespace tamis::detail::amg {
+
+template <class W, class Where>
+Array<W, Where> node_matrix(BlockCsr<const W> a, const double* weight,
+                            NearNull<W, Where>& near_null, Where where) {
+  W* b = near_null.values.data();
+  const std::size_t vectors = near_null.vectors;
+  const u32 translations = near_null.translations;
+  for_each(near_null.values.size(), where, [=] TAMIS_LAMBDA(std::size_t i) {
+    if (!(weight[i / vectors] > 0)) b[i] = W{};
+  });
+  Array<W, Where> energies(a.pattern.entries, where);
+  W* energy = energies.data();
+  for_each_block_row(a.pattern, Single{}, where, [=] TAMIS_LAMBDA(u32 node, u32, u32 entry) {
+    const W* right = b + a.pattern.columns[entry] * vectors * a.width;
+    W sum{};
+    for (u32 r = 0; r < a.height; ++r) {
+      const W* values = a.block_row(node, entry, r);
+      for (u32 v = 0; v < translations; ++v) {
+        const W left = conjugate(b[(node * a.height + r) * vectors + v]);
+        if (left == W{}) continue;
+        for (u32 k = 0; k < a.width; ++k) sum += left * values[k] * right[k * vectors + v];
+      }
+    }
+    energy[entry] = sum;
+  });
+  return energies;
+}
+
+/// The Cholesky factor of a matrix whose lower triangle is zeros, in place.
+template <class W>
+TAMIS_HOST_DEVICE void factor_in_place(W* u, u32 size) {
+  constexpr double dependent_below = 1e-11;
+  for (u32 i = 0; i < size; ++i) {
+    const double whole = real_part(u[i * size + i]);
+    for (u32 j = i; j < size; ++j) {
+      for (u32 k = 0; k < i; ++k)
+        u[i * size + j] = u[i * size + j] - conjugate(u[k * size + i]) * u[k * size + j];
+    }
+    const double left = real_part(u[i * size + i]);
+    const double factor = left > dependent_below * whole ? 1 / std::sqrt(left) : 0;
+    for (u32 j = i; j < size; ++j) u[i * size + j] = factor * u[i * size + j];
+  }
+}
+
+template <class W, class Where>
+NearNull<W, Where> factor_aggregates(BlockCsr<const float> members, u32 block, const double* weight,
+                                     const NearNull<W, Where>& near_null, Where where) {
+  const u32 vectors = near_null.vectors;
+  const u32 area = vectors * vectors;
+  const W* b = near_null.values.data();
+  const CsrPattern<u32> pattern = members.pattern;
+  Array<W, Where> factors(std::size_t{pattern.rows} * area, where);
+  W* u = factors.data();
+  generate_into(u, factors.size(), where, [=] TAMIS_LAMBDA(std::size_t place) {
+    const auto aggregate = static_cast<u32>(place / area);
+    const u32 i = place % area / vectors;
+    const u32 j = place % vectors;
+    W sum{};
+    if (i > j) return sum;
+    for (u32 entry = pattern.offsets[aggregate]; entry < pattern.offsets[aggregate + 1]; ++entry) {
+      const double share = squared(members.values[entry]);
+      for (std::size_t r = 0, row = pattern.columns[entry] * block; r < block; ++r, ++row) {
+        if (!(weight[row] > 0)) continue;
+        sum += share * weight[row] * conjugate(b[row * vectors + i]) * b[row * vectors + j];
+      }
+    }
+    return sum;
+  });
+  for_each(std::size_t{pattern.rows}, where, [=] TAMIS_LAMBDA(std::size_t aggregate) {
+    factor_in_place(u + aggregate * area, vectors);
+  });
+  return {std::move(factors), vectors, near_null.translations};
+}
+
+template <class W, class Where>
+Array<Narrow<W>, Where> weighted_blocks(const Weights<Where>& weights, u32 block,
+                                        const NearNull<W, Where>& fine,
+                                        const NearNull<W, Where>& coarse, Where where) {
+  BlockCsr<Narrow<W>> p{weights.pattern.view(), nullptr, block, fine.vectors};
+  Array<Narrow<W>, Where> values(p.size(), where);
+  p.values = values.data();
+  const float* weight = weights.values.data();
+  const W* b = fine.values.data();
+  const W* factors = coarse.values.data();
+  for_each_block_row(p.pattern, block, where, [=] TAMIS_LAMBDA(u32 node, u32 r, u32 entry) {
+    const std::size_t size = p.width;
+    const W* row = b + (node * block + r) * size;
+    const W* u = factors + p.pattern.columns[entry] * size * size;
+    W solved[max_multigrid_block];
+    for (u32 j = 0; j < size; ++j) {
+      W rest = double{weight[entry]} * row[j];
+      for (u32 k = 0; k < j; ++k) rest = rest - solved[k] * u[k * size + j];
+      const double pivot = real_part(u[j * size + j]);
+      solved[j] = pivot > 0 ? 1 / pivot * rest : W{};
+      p.block_row(node, entry, r)[j] = as<Narrow<W>>(solved[j]);
+    }
+  });
+  return values;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
+#define TAMIS_INSTANTIATE(W)                                                                       \
+  template Array<W, Side> node_matrix(BlockCsr<const W>, const double*, NearNull<W, Side>&, Side); \
+  template NearNull<W, Side> factor_aggregates(BlockCsr<const float>, u32, const double*,          \
+                                               const NearNull<W, Side>&, Side);                    \
+  template Array<Narrow<W>, Side> weighted_blocks(                                                 \
+      const Weights<Side>&, u32, const NearNull<W, Side>&, const NearNull<W, Side>&, Side);
+// NOLINTEND(bugprone-macro-parentheses)
+TAMIS_FOR_EACH_WIDE_SCALAR(TAMIS_INSTANTIATE)
+#undef TAMIS_INSTANTIATE
+
+}  // namespace tamis::detail::amg

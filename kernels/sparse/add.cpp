@@ -1,0 +1,129 @@
+// The public sparse sum. Each entry finds its place by a search in the other matrix's row.
+#include <string>
+#include <utility>
+
+#include "kernels/sparse/entries.hpp"
+#include "kernels/sparse/operand.hpp"
+#include "src/runtime/current_device.hpp"
+#include "src/runtime/instantiate.hpp"
+#include "tamis/sparse.hpp"
+
+namespace tamis {
+namespace detail {
+
+/// The entries of A and B that make one of the sum.
+template <class U>
+struct Summands {
+  static constexpr U none = ~U{0};
+  U of_a = none;
+  U of_b = none;
+};
+
+/// The first entry of `row` that is not left of `column`.
+template <class U>
+TAMIS_HOST_DEVICE U entry_from(CsrPattern<U> pattern, U row, U column) {
+  return first_where(pattern.offsets[row], pattern.offsets[row + 1],
+                     [&](U i) { return pattern.columns[i] >= column; });
+}
+
+/// Both patterns are canonical.
+template <class U, class Where>
+Array<Summands<U>, Where> merge_patterns(CsrPattern<U> a, CsrPattern<U> b,
+                                         OwnedPattern<U, Where>& sum, Where where) {
+  // How many of B's entries before each are at a place that A lacks.
+  Array<U, Where> extras(b.entries + std::size_t{1}, where);
+  U* extra = extras.data();
+  for_each_entry(b, where, [=] TAMIS_LAMBDA(U j, U row) {
+    extra[j] = a.find(row, b.columns[j]) == a.entries ? 1 : 0;
+  });
+  const U entries = a.entries + counts_to_offsets(extras, where);
+  require_indexable("the sum", entries, "entries", max_index<std::make_signed_t<U>>);
+
+  sum.offsets = tabulate<U>(a.rows + 1, where, [=] TAMIS_LAMBDA(U row) {
+    return a.offsets[row] + extra[b.offsets[row]];
+  });
+  sum.columns = {entries, where};
+  auto summands = filled(entries, Summands<U>{}, where);
+  U* columns = sum.columns.data();
+  Summands<U>* summand = summands.data();
+  for_each_entry(a, where, [=] TAMIS_LAMBDA(U i, U row) {
+    const U place = i + extra[entry_from(b, row, a.columns[i])];
+    columns[place] = a.columns[i];
+    summand[place].of_a = i;
+  });
+  for_each_entry(b, where, [=] TAMIS_LAMBDA(U j, U row) {
+    const U place = entry_from(a, row, b.columns[j]) + extra[j];
+    columns[place] = b.columns[j];
+    summand[place].of_b = j;
+  });
+  return summands;
+}
+
+template <class V, class U, class Where>
+void add_values(V alpha, const V* a, V beta, const V* b, const Summands<U>* summands, V* sums,
+                U count, Where where) {
+  generate_into(sums, count, where, [=] TAMIS_LAMBDA(U k) {
+    const Summands<U> at = summands[k];
+    const V left = at.of_a == at.none || alpha == V{} ? V{} : alpha * a[at.of_a];
+    const V right = at.of_b == at.none || beta == V{} ? V{} : beta * b[at.of_b];
+    return left + right;
+  });
+}
+
+}  // namespace detail
+
+template <Scalar T, Index I, class Where>
+struct SumCsr<T, I, Where>::Terms {
+  detail::Operand<T, I, Where> a;
+  detail::Operand<T, I, Where> b;
+  detail::Array<detail::Summands<detail::Unsigned<I>>, Where> summands;
+  Where where;
+  detail::HomeDevice<Where> home{};
+};
+
+template <Scalar T, Index I, class Where>
+SumCsr<T, I, Where>::SumCsr(T alpha, CsrView<T, I, Where> a, T beta, CsrView<T, I, Where> b,
+                            Where where)
+    : Csr<T, I, Where>{a.rows, a.cols} {
+  using namespace detail;
+  validate(a, where);
+  validate(b, where);
+  if (a.rows != b.rows || a.cols != b.cols) {
+    throw ArgumentError("can't add a " + std::to_string(a.rows) + " x " + std::to_string(a.cols) +
+                        " matrix to a " + std::to_string(b.rows) + " x " + std::to_string(b.cols) +
+                        " one");
+  }
+  Operand<T, I, Where> left(a, where);
+  Operand<T, I, Where> right(b, where);
+  OwnedPattern<Unsigned<I>, Where> pattern;
+  auto summands = merge_patterns(left.pattern(), right.pattern(), pattern, where);
+  take_pattern(*this, std::move(pattern), where);
+  terms_.reset(new Terms{std::move(left), std::move(right), std::move(summands), where});
+  update_values(alpha, a.values, beta, b.values);
+  synchronize(where);
+}
+
+template <Scalar T, Index I, class Where>
+void SumCsr<T, I, Where>::update_values(T alpha, SpanOn<const T, Where> a_values, T beta,
+                                        SpanOn<const T, Where> b_values) {
+  using namespace detail;
+  auto& [a, b, summands, where, home] = *terms_;
+  require_operands(this->view(), std::ssize(summands), a_values, a.entries, b_values, b.entries);
+  const auto scope = home.enter();
+  add_values(device_value(alpha), a.values(a_values, where), device_value(beta),
+             b.values(b_values, where), summands.data(), device_pointer(this->values.data()),
+             static_cast<Unsigned<I>>(summands.size()), where);
+}
+
+template <Scalar T, Index I, class Where>
+SumCsr<T, I, Where>::SumCsr(SumCsr&&) noexcept = default;
+template <Scalar T, Index I, class Where>
+SumCsr<T, I, Where>& SumCsr<T, I, Where>::operator=(SumCsr&&) noexcept = default;
+template <Scalar T, Index I, class Where>
+SumCsr<T, I, Where>::~SumCsr() = default;
+
+#define TAMIS_INSTANTIATE(T, I) template class SumCsr<T, I, detail::Side>;
+TAMIS_FOR_EACH_SCALAR_AND_INDEX(TAMIS_INSTANTIATE)
+#undef TAMIS_INSTANTIATE
+
+}  // namespace tamis

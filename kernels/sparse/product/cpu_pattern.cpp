@@ -1,0 +1,97 @@
+// The pattern of a sparse product on the CPU, in one pass over its terms.
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "kernels/sparse/product/product.hpp"
+
+namespace tamis::detail {
+namespace {
+
+/// Lists a row's columns. A small table of those seen lately keeps out nearly all repeats, whatever
+/// the number of columns, and the sort finds the rest.
+class RowColumns {
+ public:
+  template <class U>
+  std::span<const u32> of(CsrPattern<U> a, CsrPattern<U> b, U row) {
+    const u64 stamp = u64{++rows_} << 32;
+    std::size_t count = 0;
+    for (U i = a.offsets[row]; i < a.offsets[row + 1]; ++i) {
+      const U middle = a.columns[i];
+      const U end = b.offsets[middle + 1];
+      if (count + b.length(middle) > list_.size()) {
+        count = tidy(count);
+        list_.resize(std::max<std::size_t>(list_.size(), 2 * (count + b.length(middle)) + 1024));
+      }
+      for (U j = b.offsets[middle]; j < end; ++j) {
+        const auto column = static_cast<u32>(b.columns[j]);
+        u64& seen = seen_[slot_for(column, bits)];
+        list_[count] = column;
+        count += seen != (stamp | column) ? 1 : 0;
+        seen = stamp | column;
+      }
+    }
+    return {list_.data(), tidy(count)};
+  }
+
+ private:
+  std::size_t tidy(std::size_t count) {
+    // Sorting a few by rank takes no branch that the processor could guess wrong.
+    constexpr std::size_t few = 64;
+    u32* const list = list_.data();
+    if (count > few) {
+      std::sort(list, list + count);
+      return std::unique(list, list + count) - list;
+    }
+    constexpr int vacant = -1;
+    std::array<int, few> given;
+    std::copy_n(list, count, given.data());
+    std::fill_n(list, count, vacant);
+    for (std::size_t i = 0; i < count; ++i) {
+      u32 rank = 0;
+      for (std::size_t j = 0; j < count; ++j) rank += given[j] < given[i] ? 1 : 0;
+      list[rank] = given[i];
+    }
+    return std::remove(list, list + count, static_cast<u32>(vacant)) - list;
+  }
+
+  static constexpr int bits = 11;
+  std::array<u64, 1 << bits> seen_{};
+  std::vector<u32> list_;
+  u32 rows_ = 0;
+};
+
+}  // namespace
+
+template <class U>
+OwnedPattern<U, Cpu> product_pattern(CsrPattern<U> a, CsrPattern<U> b, Cpu cpu) {
+  OwnedPattern<U, Cpu> c{b.cols, {a.rows + std::size_t{1}, cpu}};
+  U* const offsets = c.offsets.data();
+  const std::int64_t grain = product_grain(a.rows);
+  std::vector<std::vector<u32>> parts(ceil_div(a.rows, grain));
+  parallel_for(cpu, a.rows, grain, [&](std::int64_t begin, std::int64_t end) {
+    RowColumns lister;
+    std::vector<u32> part;
+    std::size_t checked = std::size_t{1} << 20;
+    for (auto row = begin; row < end; ++row) {
+      const auto columns = lister.of(a, b, static_cast<U>(row));
+      if (part.size() > checked) {
+        checked = 2 * part.size();
+        require_host_memory(2.0 * checked * sizeof(u32) * thread_count(cpu), "the product");
+      }
+      part.insert(part.end(), columns.begin(), columns.end());
+      offsets[row] = columns.size();
+    }
+    parts[begin / grain] = std::move(part);
+  });
+  allocate_columns(c, cpu);
+  share_out(cpu, parts.size(), [&](std::size_t k, int) {
+    std::ranges::copy(std::exchange(parts[k], {}), c.columns.data() + offsets[k * grain]);
+  });
+  return c;
+}
+
+template OwnedPattern<u32, Cpu> product_pattern(CsrPattern<u32>, CsrPattern<u32>, Cpu);
+template OwnedPattern<u64, Cpu> product_pattern(CsrPattern<u64>, CsrPattern<u64>, Cpu);
+
+}  // namespace tamis::detail

@@ -1,0 +1,41 @@
+// What both sides' products do with a row of the result.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "kernels/backend/loops.hpp"
+#include "kernels/sparse/canonical.hpp"
+
+namespace tamis::detail {
+
+/// One of 2^bits slots for a column. Fibonacci hashing spreads runs and strides alike.
+TAMIS_HOST_DEVICE inline u32 slot_for(u32 column, int bits) {
+  return column * 0x9e3779b1U >> (32 - bits);
+}
+
+/// Where `column` is among the `length` rising ones, which include it.
+template <class U>
+TAMIS_HOST_DEVICE u32 place_among(const U* columns, u32 length, u32 column) {
+  u32 place = 0;
+  for (u32 half = length / 2; half > 0; length -= half, half = length / 2) {
+    if (columns[place + half] <= column) place += half;
+  }
+  return place;
+}
+
+/// Turns the rows' lengths, which are in `c.offsets`, into offsets, and makes room for the columns.
+template <class U, class Where>
+void allocate_columns(OwnedPattern<U, Where>& c, Where where) {
+  constexpr std::int64_t most = std::numeric_limits<std::make_signed_t<U>>::max();
+  const U* length = c.offsets.data();
+  const U rows = c.view().rows;
+  if (1.0 * rows * c.cols > 1.0 * most) {
+    const auto entries = transform_reduce(rows, where, std::int64_t{0}, Sum{},
+                                          [=] TAMIS_LAMBDA(U row) { return length[row]; });
+    require_indexable("the product", entries, "entries", most);
+  }
+  c.columns = {counts_to_offsets(c.offsets, where), where};
+}
+
+}  // namespace tamis::detail

@@ -1,0 +1,87 @@
+// What takes larger matrices to show, or concerns only the CPU.
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "kernels/vector/vector_space.hpp"
+#include "tests/conformance/heap_count.hpp"
+#include "tests/multigrid/problems.hpp"
+
+namespace tamis::test::multigrid_problems {
+namespace {
+
+Preconditioned on_cpu(const Matrix& a, const MultigridOptions<double>& options = {}) {
+  return {false, a, options};
+}
+
+TEST(MultigridOnCpu, IterationsHardlyGrowWithTheGrid) {
+  const auto small = on_cpu(generate<double>("gen:stencil7:10")).iterations();
+  EXPECT_LE(on_cpu(generate<double>("gen:stencil7:40")).iterations(), 1.6 * small);
+  EXPECT_LE(on_cpu(Grid{200}.matrix()).iterations(), 22);
+  EXPECT_LE(on_cpu(Grid{200, false}.matrix()).iterations(), 22);
+  EXPECT_LE(on_cpu(Grid{.n = 200, .flow = 1000}.matrix()).iterations(Bicgstab{}), 40);
+}
+
+TEST(MultigridOnCpu, AnisotropyIsFollowedAndNotTakenForBlocks) {
+  const auto m =
+      on_cpu(Grid{100, true, [](int, int, int axis) { return axis ? 1 : 1e-4; }}.matrix());
+  EXPECT_EQ(m.report().block_size, 1);
+  EXPECT_LE(m.iterations(), 25);
+}
+
+TEST(MultigridOnCpu, ANegativeMatrixTakesAsManyIterations) {
+  const Matrix a = Grid{50}.matrix();
+  const auto negative = on_cpu(changed(a, [](int, int, double& value) { value = -value; }));
+  EXPECT_EQ(negative.iterations(Cg{.allow_indefinite = true}), on_cpu(a).iterations());
+}
+
+TEST(MultigridOnCpu, RotationsCutTheIterationsOnABeamEvenWithItsZerosDropped) {
+  for (const int axes : {2, 3}) {
+    const Truss beam(axes, 60, axes == 2 ? 12 : 5);
+    Coo<double> nonzeros{beam.matrix.rows, beam.matrix.cols};
+    changed(beam.matrix, [&](int row, int column, double& value) {
+      if (value == 0) return;
+      nonzeros.row_indices.push_back(row);
+      nonzeros.columns.push_back(column);
+      nonzeros.values.push_back(value);
+    });
+    const auto blind = on_cpu(beam.matrix);
+    EXPECT_EQ(blind.report().block_size, axes);
+    const auto told = on_cpu(beam.matrix, {.coordinates = beam.coordinates.view()});
+    EXPECT_LT(1.5 * told.iterations(), blind.iterations());
+    EXPECT_NEAR(
+        on_cpu(assemble(nonzeros, Cpu{}), {.coordinates = beam.coordinates.view()}).iterations(),
+        told.iterations(), 2);
+  }
+}
+
+TEST(MultigridOnCpu, ThreadsChangeNoBitAndApplyingAllocatesNothing) {
+  const Matrix a = generate<double>("gen:stencil7:32:spd:shuffled");
+  const Vector r = noise(a.rows);
+  Vector one(a.rows), three(a.rows);
+  multigrid(a, Cpu{1}).apply(r, one, Cpu{1});
+  const auto m = multigrid(a, Cpu{3});
+  const std::size_t before = heap_allocations();
+  m.apply(r, three, Cpu{3});
+  EXPECT_EQ(heap_allocations(), before);
+  EXPECT_EQ(one, three);
+}
+
+TEST(MultigridOnCpu, NoCycleRunsOnceCgHasConverged) {
+  const Matrix a = Grid{}.matrix();
+  auto m = multigrid(a, Cpu{});
+  int cycles = 0;
+  auto& own = *m.apply.target<detail::OwnLaunches<double, Cpu>>();
+  own.unless = [&cycles, inner = own.unless](auto r, auto z, const std::int64_t* stop, Cpu on) {
+    z[0] = NAN;
+    inner(r, z, stop, on);
+    cycles += std::isnan(z[0]) ? 0 : 1;
+  };
+  Vector x(a.rows);
+  const SolveResult result = cg(SpmvPlan(a, Cpu{}), noise(a.rows), x, {}, m);
+  EXPECT_TRUE(result.converged());
+  EXPECT_EQ(cycles, result.iterations - 1);  // The first is before any iteration.
+}
+
+}  // namespace
+}  // namespace tamis::test::multigrid_problems

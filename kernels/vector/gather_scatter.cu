@@ -7,7 +7,6 @@
 
 #include "kernels/backend/gpu/grid.cuh"
 #include "kernels/backend/gpu/warp.cuh"
-#include "kernels/vector/instantiate.hpp"
 #include "src/runtime/arguments.hpp"
 #include "tamis/buffer.hpp"
 #include "tamis/primitives.hpp"
@@ -131,7 +130,5 @@ void scatter_unique(DeviceSpan<const std::type_identity_t<T>> values, DeviceIndi
   };
   std::visit(run, indices);
 }
-
-TAMIS_FOR_EACH_SCALAR(TAMIS_INSTANTIATE_GATHER_SCATTER)
 
 }  // namespace tamis

@@ -1,16 +1,31 @@
-// The public utilities' explicit instantiations, which a build without CUDA has too.
+// The GPU's primitives for each value type. It follows their definitions or, in a build without
+// CUDA, stands in for them.
 #pragma once
 
 #include "src/runtime/instantiate.hpp"
+#include "src/runtime/no_cuda.hpp"
+#include "tamis/primitives.hpp"
 
-#define TAMIS_INSTANTIATE_GATHER_SCATTER(T)                                           \
-  template void gather<T>(DeviceSpan<const T>, DeviceIndices, DeviceSpan<T>, Stream); \
-  template void scatter<T>(DeviceSpan<const T>, DeviceIndices, DeviceSpan<T>, Gpu);   \
-  template void scatter_unique<T>(DeviceSpan<const T>, DeviceIndices, DeviceSpan<T>, Stream);
+#if TAMIS_HAS_CUDA
+#define TAMIS_NEEDS_CUDA(...) template __VA_ARGS__;
+#else
+#define TAMIS_NEEDS_CUDA(...) \
+  template <>                 \
+  __VA_ARGS__ {               \
+    detail::throw_no_cuda();  \
+  }
+#endif
 
-#define TAMIS_INSTANTIATE_REDUCE(T) \
-  template void reduce<T>(DeviceSpan<const T>, DeviceSpan<T>, const ReduceWorkspace&);
+namespace tamis {
 
-#define TAMIS_INSTANTIATE_SEGMENTED_REDUCE(T)                                          \
-  template void segmented_reduce<T>(DeviceSpan<const T>, DeviceIndices, DeviceSpan<T>, \
-                                    const ReduceWorkspace&);
+#define TAMIS_INSTANTIATE(T)                                                                   \
+  TAMIS_NEEDS_CUDA(void gather<T>(DeviceSpan<const T>, DeviceIndices, DeviceSpan<T>, Stream))  \
+  TAMIS_NEEDS_CUDA(void scatter<T>(DeviceSpan<const T>, DeviceIndices, DeviceSpan<T>, Gpu))    \
+  TAMIS_NEEDS_CUDA(                                                                            \
+      void scatter_unique<T>(DeviceSpan<const T>, DeviceIndices, DeviceSpan<T>, Stream))       \
+  TAMIS_NEEDS_CUDA(void reduce<T>(DeviceSpan<const T>, DeviceSpan<T>, const ReduceWorkspace&)) \
+  TAMIS_NEEDS_CUDA(void segmented_reduce<T>(DeviceSpan<const T>, DeviceIndices, DeviceSpan<T>, \
+                                            const ReduceWorkspace&))
+TAMIS_FOR_EACH_SCALAR(TAMIS_INSTANTIATE)
+
+}  // namespace tamis

@@ -10,7 +10,6 @@
 #include "kernels/backend/gpu/last_block.cuh"
 #include "kernels/backend/gpu/warp.cuh"
 #include "kernels/backend/packet.hpp"
-#include "kernels/vector/instantiate.hpp"
 #include "kernels/vector/workspace.hpp"
 #include "src/runtime/arguments.hpp"
 
@@ -94,7 +93,5 @@ void reduce(DeviceSpan<const std::type_identity_t<T>> values, DeviceSpan<T> sum,
                       static_cast<std::int64_t>(values.size()), detail::device_pointer(sum.data()),
                       detail::ReduceScratch::of(workspace));
 }
-
-TAMIS_FOR_EACH_SCALAR(TAMIS_INSTANTIATE_REDUCE)
 
 }  // namespace tamis

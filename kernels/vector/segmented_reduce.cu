@@ -1,5 +1,4 @@
 // The segmented sum of a plain array.
-#include "kernels/vector/instantiate.hpp"
 #include "kernels/vector/segmented_sum.cuh"
 #include "kernels/vector/workspace.hpp"
 #include "src/runtime/arguments.hpp"
@@ -47,7 +46,5 @@ void segmented_reduce(DeviceSpan<const std::type_identity_t<T>> values, DeviceIn
   detail::ReduceScratch& scratch = detail::ReduceScratch::of(workspace);
   std::visit([&](auto typed) { detail::sum_segments(values, typed, sums, scratch); }, offsets);
 }
-
-TAMIS_FOR_EACH_SCALAR(TAMIS_INSTANTIATE_SEGMENTED_REDUCE)
 
 }  // namespace tamis

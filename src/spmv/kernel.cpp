@@ -1,8 +1,8 @@
 #include "tamis/kernel.hpp"
 
+#include <optional>
 #include <type_traits>
 
-#include "kernels/backend/loops.hpp"
 #include "kernels/vector/scale.hpp"
 #include "src/runtime/arguments.hpp"
 #include "src/runtime/current_device.hpp"
@@ -21,17 +21,10 @@ template <Scalar T, class Where>
 void SpmvKernel<T, Where>::apply(T alpha, SpanOn<const T, Where> x, T beta,
                                  SpanOn<T, Where> y) const {
   detail::require_product_operands(rows_, cols_, x, y);
-  const bool only_scales = nnz_ == 0 || alpha == T{};
-  if constexpr (std::is_same_v<Where, Cpu>) {
-    if (!only_scales) return multiply(alpha, x.data(), beta, y.data());
-    if (beta == T{1}) return;
-    detail::for_each(y.size(), where_,
-                     [=](std::size_t i) { y[i] = beta == T{} ? T{} : beta * y[i]; });
-  } else {
-    const detail::DeviceScope scope(device_);
-    if (only_scales) return detail::scale(beta, y, where_.stream);
-    multiply(alpha, x.data(), beta, y.data());
-  }
+  std::optional<detail::DeviceScope> scope;
+  if (std::is_same_v<Where, Gpu>) scope.emplace(device_);
+  if (nnz_ == 0 || alpha == T{}) return detail::scale(beta, y, where_);
+  multiply(alpha, x.data(), beta, y.data());
 }
 
 template <Scalar T, Index I>

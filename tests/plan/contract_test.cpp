@@ -1,7 +1,7 @@
 // The contracts that belong to the plan alone. The conformance suite has those of every kernel.
 #include <thread>
 
-#include "src/spmv/plan_kernel.hpp"
+#include "tamis/kernel.hpp"
 #include "tests/plan/fixtures.hpp"
 #include "tests/support/counting_allocator.hpp"
 
@@ -107,9 +107,11 @@ TEST_F(PlanContract, ReportsWhatItHoldsAndAppliesWithoutAllocating) {
 
 TEST_F(PlanContract, CountsItsDiagonalAsIdle) {
   const Matrix matrix = tridiagonal();
-  const detail::PlanKernel<double, Gpu> kernel(matrix.view(), to_device(matrix).view(), Gpu{});
-  EXPECT_GE(kernel.idle_bytes(), matrix.rows * sizeof(double));
-  EXPECT_GE(kernel.bytes(), kernel.idle_bytes() + matrix.nnz() * sizeof(double));
+  const auto entry = builtin_kernels<double>().front();
+  ASSERT_EQ(entry.name, "auto");
+  const auto kernel = entry.make(matrix.view(), Gpu{});
+  EXPECT_GE(kernel->idle_bytes(), matrix.rows * sizeof(double));
+  EXPECT_GE(kernel->bytes(), kernel->idle_bytes() + matrix.nnz() * sizeof(double));
 }
 
 TEST_F(PlanContract, RunningOutOfMemoryAtAnyPointLeaksNothing) {

@@ -1,2 +1,1 @@
-file(GLOB classic_kernels CONFIGURE_DEPENDS *.cu)
-tamis_add_kernels(classic ${classic_kernels})
+tamis_add_with_cuda(classic.cu)

@@ -6,7 +6,7 @@
 #include "kernels/backend/gpu/grid.cuh"
 #include "kernels/backend/gpu/warp.cuh"
 
-namespace tamis::detail {
+namespace tamis::detail::classic {
 
 class RowGroups {
  public:
@@ -36,4 +36,4 @@ class RowGroups {
   int log2_lanes_ = 0;
 };
 
-}  // namespace tamis::detail
+}  // namespace tamis::detail::classic

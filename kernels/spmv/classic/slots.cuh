@@ -1,14 +1,13 @@
 // The slots of a padded format, and one thread's walk over a column-major row of them.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 
 #include "kernels/backend/gpu/warp.cuh"
-#include "tamis/buffer.hpp"
+#include "kernels/spmv/classic/classic.hpp"
 #include "tamis/formats.hpp"
 
-namespace tamis::detail {
+namespace tamis::detail::classic {
 
 /// How many slots a thread loads before it gathers, so that their latencies overlap.
 inline constexpr int slot_batch = 4;
@@ -29,9 +28,10 @@ __device__ V sum_products(const I (&columns)[slot_batch], const V (&values)[slot
 }
 
 template <class V, class I>
-struct SlotsView {
+struct Slots {
   const I* columns;
   const V* values;
+  std::int64_t count;
 
   /// The sum over slots `first`, `first + stride`, ... that lie before `end`.
   __device__ V sum_strided(std::int64_t first, std::int64_t stride, std::int64_t end,
@@ -52,20 +52,9 @@ struct SlotsView {
   }
 };
 
-template <Scalar T, Index I>
-struct DeviceSlots {
-  template <class HostFormat>
-  DeviceSlots(const HostFormat& host, Gpu gpu)
-      : columns(to_device(host.columns, gpu)), values(to_device(host.values, gpu)) {}
+template <Scalar T, Index I, class Format>
+Slots<DeviceScalar<T>, I> upload_slots(const Format& host, Holdings& held) {
+  return {held.upload(host.columns), held.upload(host.values), std::ssize(host.columns)};
+}
 
-  std::int64_t size() const { return static_cast<std::int64_t>(columns.size()); }
-  std::size_t size_bytes() const { return columns.size_bytes() + values.size_bytes(); }
-  SlotsView<DeviceScalar<T>, I> view() const {
-    return {columns.data(), device_pointer(values.data())};
-  }
-
-  DeviceBuffer<I> columns;
-  DeviceBuffer<T> values;
-};
-
-}  // namespace tamis::detail
+}  // namespace tamis::detail::classic

@@ -1,9 +1,10 @@
+// The end of a dot that is fused with a product: adding up the parts that the warps left.
+//
 // Threads: a warp a piece; the last to arrive adds up the pieces.
 // Bytes: a value for each warp of the product, from L2.
 // Weak: all latency, about that of a launch.
-#include "kernels/spmv/plan/dot.hpp"
-
 #include "kernels/backend/gpu/launch.cuh"
+#include "kernels/spmv/plan/region.hpp"
 #include "kernels/spmv/plan/split_rows.cuh"
 
 namespace tamis::detail {

@@ -78,4 +78,15 @@ void prepare(Region<V>& region);
 template <class V>
 void multiply(const Region<V>& region, Product<V> product, Scratch<V> scratch, Stream stream);
 
+/// A fused dot's parts are summed as the pieces of one split row, this many to a piece.
+inline constexpr std::size_t dot_parts_a_piece = 1024;
+
+/// Loads the kernel that sums them, and returns whether it can start early.
+template <class V>
+bool prepare_dot();
+
+/// Enqueues `*dot` = the sum of the first `parts` of `scratch.dot_parts`.
+template <class V>
+void finish_dot(Scratch<V> scratch, std::size_t parts, V* dot, bool early, Stream stream);
+
 }  // namespace tamis::detail

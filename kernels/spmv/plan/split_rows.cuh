@@ -1,7 +1,7 @@
 // Finishing a split row within the launch that computes its pieces.
 #pragma once
 
-#include "kernels/spmv/plan/split_rows.hpp"
+#include "kernels/spmv/plan/layout.hpp"
 #include "kernels/spmv/plan/writer.cuh"
 
 namespace tamis::detail {

@@ -1,5 +1,6 @@
 #include <algorithm>
-#include <cstring>
+#include <bit>
+#include <functional>
 #include <type_traits>
 #include <vector>
 
@@ -16,18 +17,11 @@ constexpr u32 dictionary_limit = 256;
 using Bits = unsigned long long;
 
 template <class Real>
-TAMIS_HOST_DEVICE Bits bits_of(Real value) {
-  std::conditional_t<sizeof(Real) == 4, u32, u64> bits;
-  memcpy(&bits, &value, sizeof bits);
-  return bits;
-}
+using OwnBits = std::conditional_t<sizeof(Real) == 4, u32, u64>;
 
 template <class Real>
-Real from_bits(Bits bits) {
-  const auto narrow = static_cast<std::conditional_t<sizeof(Real) == 4, u32, u64>>(bits);
-  Real value;
-  memcpy(&value, &narrow, sizeof value);
-  return value;
+TAMIS_HOST_DEVICE Bits bits_of(Real value) {
+  return __builtin_bit_cast(OwnBits<Real>, value);
 }
 
 // A hash set that gives up once it holds more than a dictionary does. It starts as all zeros.
@@ -78,11 +72,6 @@ __global__ void census_kernel(const Real* values, u32 count, Census* census) {
     }
   }
 }
-
-template <class V>
-struct AsItIs {
-  __device__ V operator()(V value) const { return value; }
-};
 
 template <class Real>
 struct FindInDictionary {
@@ -145,7 +134,7 @@ PackedValues<V> choose_coding(DeviceSpan<const V> values, Gpu gpu) {
     if (census.distinct <= dictionary_limit) {
       std::vector<V> distinct;
       for (const Bits key : census.inverted) {
-        if (key != 0) distinct.push_back(from_bits<V>(~key));
+        if (key != 0) distinct.push_back(std::bit_cast<V>(static_cast<OwnBits<V>>(~key)));
       }
       std::ranges::sort(distinct, {}, bits_of<V>);
       if (distinct.size() > 1) {
@@ -193,10 +182,10 @@ void store_values(PackedValues<V>& packed, SourceValues<V> values, DeviceSpan<co
                   Stream stream) {
   std::byte* codes = packed.codes.data();
   if (packed.coding == ValueCoding::plain) {
-    store_codes<V>(codes, values, sources, AsItIs<V>{}, stream);
+    store_codes<V>(codes, values, sources, std::identity{}, stream);
   } else if constexpr (std::is_floating_point_v<V>) {
     if (packed.coding == ValueCoding::exact_float) {
-      store_codes<float>(codes, values, sources, AsItIs<V>{}, stream);
+      store_codes<float>(codes, values, sources, std::identity{}, stream);
     } else if (packed.coding == ValueCoding::dictionary) {
       const FindInDictionary<V> find{packed.dictionary.data(),
                                      static_cast<u32>(packed.dictionary.size())};

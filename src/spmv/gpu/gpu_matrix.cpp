@@ -9,7 +9,6 @@
 #include "kernels/spmv/plan/off_diagonal.hpp"
 #include "kernels/spmv/plan/slices/diagonal.hpp"
 #include "src/spmv/gpu/choose.hpp"
-#include "src/spmv/gpu/describe.hpp"
 #include "tamis/device.hpp"
 
 namespace tamis::detail {
@@ -21,6 +20,44 @@ Machine machine_for(const PlanOptions& options) {
   return {static_cast<u32>(device.multiprocessors),
           options.shared_bytes_limit == 0 ? offered : std::min(offered, options.shared_bytes_limit),
           options.vectors >= 2 * warp_size};
+}
+
+std::string describe_values(ValueCoding coding, std::size_t dictionary_size) {
+  switch (coding) {
+    case ValueCoding::exact_float:
+      return "exact floats";
+    case ValueCoding::dictionary:
+      return fmt::format("dictionary of {}", dictionary_size);
+    case ValueCoding::constant:
+      return "one constant";
+    case ValueCoding::by_row:
+      return "one for each row";
+    default:
+      return "plain";
+  }
+}
+
+/// Puts a region's choices into words.
+template <class V>
+PlanRegion describe_region(const Region<V>& region, RegionBounds bounds, int vectors) {
+  const Description layout =
+      std::visit([](const auto& any) { return describe(any); }, region.layout);
+  PlanRegion words{.first_row = bounds.begin.row,
+                   .rows = bounds.end.row - bounds.begin.row,
+                   .entries = region.entries,
+                   .bytes = region.bytes(),
+                   .layout = layout.name,
+                   .indices = layout.indices,
+                   .values = describe_values(region.values.coding, region.values.dictionary.size()),
+                   .reason = layout.reason};
+  if (region.strips.count > 1) words.layout += fmt::format(" in {} strips", region.strips.count);
+  if (region.diagonal != nullptr) words.values += ", with the diagonal apart";
+  if (vectors > 1) {
+    words.reason = fmt::format("{} vectors share each gather", vectors);
+  } else if (bounds.stretch.end_sample > 0) {  // Otherwise its scatter wasn't sampled.
+    words.reason = fmt::format("scatter {:.2f}: {}", bounds.stretch.mean_scatter, layout.reason);
+  }
+  return words;
 }
 
 /// Adds a run of rows to the matrix, unless `lay_out` gives it no layout.
@@ -70,7 +107,7 @@ void add_run(GpuMatrix<V>& matrix, Pattern pattern, const V* values, RegionBound
     if (options.changing_values) region.sources = std::move(sources);
     if (split) region.diagonal = run.diagonal.data();
     prepare(region);
-    matrix.report.regions.push_back(describe(region, bounds, options.vectors));
+    matrix.report.regions.push_back(describe_region(region, bounds, options.vectors));
     matrix.report.bytes += region.bytes();
     run.regions.push_back(std::move(region));
   }

@@ -5,12 +5,10 @@
 #include <optional>
 
 #include "kernels/backend/algorithms.hpp"
-#include "kernels/spmv/plan/dot.hpp"
 #include "kernels/spmv/plan/slices/several_vectors.hpp"
 #include "kernels/vector/scale.hpp"
 #include "src/runtime/arguments.hpp"
-#include "src/runtime/cuda.hpp"
-#include "src/runtime/stream_mutex.hpp"
+#include "src/runtime/instantiate.hpp"
 #include "src/spmv/gpu/gpu_matrix.hpp"
 #include "src/spmv/gpu/workspace.hpp"
 #include "tamis/spmv_gpu.hpp"
@@ -27,13 +25,6 @@ void require_32_bit_shape(std::int64_t rows, std::int64_t cols) {
   }
 }
 
-WorkspaceState& checked_workspace(WorkspaceState* workspace, const PlanReaders* of_plan) {
-  if (workspace == nullptr || workspace->readers.get() != of_plan) {
-    throw ArgumentError("the workspace doesn't belong to this plan");
-  }
-  return *workspace;
-}
-
 template <class T>
 auto vectors_of(MultiVectorView<T, Gpu> view) {
   constexpr std::int64_t limit = std::numeric_limits<std::int32_t>::max() / sizeof(T);
@@ -48,6 +39,78 @@ auto vectors_of(MultiVectorView<T, Gpu> view) {
       data, static_cast<u32>(view.length), static_cast<u32>(view.vectors), static_cast<u64>(stride),
       static_cast<u64>(view.vector_stride())};
 }
+
+/// The launches of one call, on a workspace that it has to itself.
+template <class V>
+struct Call {
+  const GpuMatrix<V>& matrix;
+  WorkspaceState& workspace;
+
+  Stream stream() const { return workspace.stream; }
+  Scratch<V> scratch() const {
+    return {values(workspace.strip_sums), values(workspace.piece_sums), workspace.arrivals.data(),
+            values(workspace.dot_parts)};
+  }
+
+  void multiply(Product<V> product) const {
+    Scratch<V> own = scratch();
+    if (const auto& scaling = matrix.column_factors; !scaling.factors.empty()) {
+      product.x = scaling.apply(product.x, values(workspace.copy_of_x), stream());
+    }
+    matrix.for_each_region([&](const Region<V>& region) {
+      detail::multiply(region, product, own, stream());
+      own.dot_parts += region.dot_parts();
+    });
+  }
+
+  void multiply(V alpha, Vectors<const V> x, V beta, Vectors<V> y) const {
+    const auto room = static_cast<u32>(workspace.copy_of_x.size() / sizeof(V) / x.length);
+    for (u32 first = 0; first < x.count;) {
+      Vectors<const V> pass = x.part(first, x.count - first);
+      if (x.vector_stride != 1 && room > 1 && pass.count > 1) {
+        // A count that one pass takes whole, once it is row-major.
+        pass.count = std::min(pass.count, room);
+        pass.count = SeveralVectors<V>::next_pass({nullptr, 0, pass.count, 0, 1});
+        pass = SeveralVectors<V>::interleave(pass, values(workspace.copy_of_x), stream());
+      } else {
+        pass.count = x.vector_stride == 1
+                         ? SeveralVectors<V>::next_pass(
+                               pass, in_every_region(SeveralVectors<V>::has_short_slices))
+                         : 1;
+      }
+      multiply_pass(alpha, pass, beta, y.part(first, pass.count));
+      first += pass.count;
+    }
+  }
+
+  void finish_dot(V* dot, bool early) const {
+    detail::finish_dot(scratch(), workspace.dot_parts.size() / sizeof(V), dot, early, stream());
+  }
+
+ private:
+  bool in_every_region(bool (*holds)(const Region<V>&)) const {
+    bool all = true;
+    matrix.for_each_region([&](const Region<V>& region) { all = all && holds(region); });
+    return all;
+  }
+
+  /// A plan with any other layout than slices takes the vectors one by one, where they lie.
+  void multiply_pass(V alpha, Vectors<const V> x, V beta, Vectors<V> y) const {
+    if (x.count > 1 && in_every_region(SeveralVectors<V>::takes)) {
+      return matrix.for_each_region([&](const Region<V>& region) {
+        SeveralVectors<V>::multiply(region, alpha, x, beta, y, scratch(), stream());
+      });
+    }
+    for (u32 v = 0; v < x.count; ++v) {
+      multiply({{x.vector(v), static_cast<u32>(x.element_stride * sizeof(V))},
+                {alpha, beta, y.vector(v)},
+                nullptr,
+                static_cast<u32>(y.element_stride)});
+    }
+  }
+
+  static V* values(DeviceBuffer<std::byte>& bytes) { return reinterpret_cast<V*>(bytes.data()); }
+};
 
 }  // namespace
 
@@ -68,86 +131,17 @@ struct SpmvPlan<T, Gpu>::State {
 
   ~State() { readers->close(); }
 
-  // One call's hold on the device and on a workspace.
-  class Call {
-   public:
-    Call(const State& plan, SpmvWorkspace& workspace)
-        : plan_(plan),
-          workspace_(checked_workspace(workspace.state_.get(), plan.readers.get())),
-          scope_(plan.device),
-          lock_(workspace_.enqueueing) {}
-
-    Stream stream() const { return workspace_.stream; }
-    Scratch<V> scratch() const {
-      return {values(workspace_.strip_sums), values(workspace_.piece_sums),
-              workspace_.arrivals.data(), values(workspace_.dot_parts)};
+  /// Holds the device and a workspace for `work(call)`. A build without CUDA can make no plan, so
+  /// it leaves the work out, and with it all need of device code.
+  void run(SpmvWorkspace& on, [[maybe_unused]] const auto& work) const {
+    WorkspaceState* scratch = on.state_.get();
+    if (scratch == nullptr || scratch->readers != readers) {
+      throw ArgumentError("the workspace doesn't belong to this plan");
     }
-
-    void multiply(Product<V> product) const {
-      Scratch<V> own = scratch();
-      if (const auto& scaling = plan_.matrix.column_factors; !scaling.factors.empty()) {
-        product.x = scaling.apply(product.x, values(workspace_.copy_of_x), stream());
-      }
-      plan_.matrix.for_each_region([&](const Region<V>& region) {
-        detail::multiply(region, product, own, stream());
-        own.dot_parts += region.dot_parts();
-      });
-    }
-
-    void multiply(V alpha, Vectors<const V> x, V beta, Vectors<V> y) const {
-      const auto room = static_cast<u32>(workspace_.copy_of_x.size() / sizeof(V) / x.length);
-      for (u32 first = 0; first < x.count;) {
-        Vectors<const V> pass = x.part(first, x.count - first);
-        if (x.vector_stride != 1 && room > 1 && pass.count > 1) {
-          // A count that one pass takes whole, once it is row-major.
-          pass.count = std::min(pass.count, room);
-          pass.count = SeveralVectors<V>::next_pass({nullptr, 0, pass.count, 0, 1});
-          pass = SeveralVectors<V>::interleave(pass, values(workspace_.copy_of_x), stream());
-        } else {
-          pass.count = x.vector_stride == 1
-                           ? SeveralVectors<V>::next_pass(
-                                 pass, in_every_region(SeveralVectors<V>::has_short_slices))
-                           : 1;
-        }
-        multiply_pass(alpha, pass, beta, y.part(first, pass.count));
-        first += pass.count;
-      }
-    }
-
-    void finish_dot(V* dot) const {
-      detail::finish_dot(scratch(), workspace_.dot_parts.size() / sizeof(V), dot,
-                         plan_.dot_starts_early, stream());
-    }
-
-   private:
-    bool in_every_region(bool (*holds)(const Region<V>&)) const {
-      bool all = true;
-      plan_.matrix.for_each_region([&](const Region<V>& region) { all = all && holds(region); });
-      return all;
-    }
-
-    /// A plan with any other layout than slices takes the vectors one by one, where they lie.
-    void multiply_pass(V alpha, Vectors<const V> x, V beta, Vectors<V> y) const {
-      if (x.count > 1 && in_every_region(SeveralVectors<V>::takes)) {
-        return plan_.matrix.for_each_region([&](const Region<V>& region) {
-          SeveralVectors<V>::multiply(region, alpha, x, beta, y, scratch(), stream());
-        });
-      }
-      for (u32 v = 0; v < x.count; ++v) {
-        multiply({{x.vector(v), static_cast<u32>(x.element_stride * sizeof(V))},
-                  {alpha, beta, y.vector(v)},
-                  nullptr,
-                  static_cast<u32>(y.element_stride)});
-      }
-    }
-
-    static V* values(DeviceBuffer<std::byte>& bytes) { return reinterpret_cast<V*>(bytes.data()); }
-
-    const State& plan_;
-    WorkspaceState& workspace_;
-    DeviceScope scope_;
-    std::scoped_lock<StreamMutex> lock_;
-  };
+    const DeviceScope scope(device);
+    const std::scoped_lock lock(scratch->enqueueing);
+    if constexpr (TAMIS_HAS_CUDA != 0) work(Call<V>{matrix, *scratch});
+  }
 };
 
 template <Scalar T>
@@ -157,18 +151,19 @@ SpmvPlan<T, Gpu>::SpmvPlan(DeviceCsrView<T, I> matrix, Gpu gpu, PlanOptions opti
   require_plan_options(options);
   require_32_bit_shape(matrix.rows, matrix.cols);
   validate(matrix, gpu);
-  const CallerPattern<I> caller{matrix.cols, matrix.row_offsets, matrix.columns, gpu};
 
   state_.reset(new State{matrix.rows, matrix.cols, matrix.nnz(), options, gpu});
   State& plan = *state_;
   if (options.operation != Operation::plain) std::swap(plan.rows, plan.cols);
-  if (matrix.nnz() > 0) {
-    plan.matrix = GpuMatrix<V>::pack(caller, device_pointer(matrix.values.data()), options);
+  if constexpr (TAMIS_HAS_CUDA != 0) {
+    const CallerPattern<I> caller{matrix.cols, matrix.row_offsets, matrix.columns, gpu};
+    if (matrix.nnz() > 0)
+      plan.matrix = GpuMatrix<V>::pack(caller, device_pointer(matrix.values.data()), options);
+    plan.dot_starts_early = prepare_dot<V>();
+    SeveralVectors<V>::prepare();
   }
   plan.matrix.report.entries = matrix.nnz();
   if (options.changing_values) plan.matrix.report.pattern_hash = hash_pattern(matrix, gpu);
-  plan.dot_starts_early = prepare_dot<V>();
-  SeveralVectors<V>::prepare();
   plan.matrix.report.bytes += plan.workspace.emplace(make_workspace(gpu.stream)).state_->bytes();
   gpu.stream.synchronize();
 }
@@ -205,57 +200,64 @@ template <Scalar T>
 void SpmvPlan<T, Gpu>::apply(T alpha, DeviceSpan<const T> x, T beta, DeviceSpan<T> y,
                              SpmvWorkspace& workspace) const {
   require_product_operands(rows(), cols(), x, y);
-  const typename State::Call call(*state_, workspace);
-  if (alpha == T{} || state_->entries == 0) return detail::scale(beta, y, call.stream());
-  call.multiply({{device_pointer(x.data())}, device_output(alpha, beta, y.data())});
+  state_->run(workspace, [&](const auto& call) {
+    if (alpha == T{} || state_->entries == 0) return detail::scale(beta, y, Gpu{call.stream()});
+    call.multiply({{device_pointer(x.data())}, device_output(alpha, beta, y.data())});
+  });
 }
 
 template <Scalar T>
 void SpmvPlan<T, Gpu>::apply(T alpha, MultiVectorView<const T, Gpu> x, T beta,
                              MultiVectorView<T, Gpu> y, SpmvWorkspace& workspace) const {
   require_product_operands(rows(), cols(), x, y);
-  const typename State::Call call(*state_, workspace);
-  if (alpha == T{} || state_->entries == 0) {
-    return SeveralVectors<DeviceScalar<T>>::scale(device_value(beta), vectors_of(y), call.stream());
-  }
-  call.multiply(device_value(alpha), vectors_of(x), device_value(beta), vectors_of(y));
+  state_->run(workspace, [&](const auto& call) {
+    if (alpha == T{} || state_->entries == 0) {
+      return SeveralVectors<DeviceScalar<T>>::scale(device_value(beta), vectors_of(y),
+                                                    call.stream());
+    }
+    call.multiply(device_value(alpha), vectors_of(x), device_value(beta), vectors_of(y));
+  });
 }
 
 template <Scalar T>
 void SpmvPlan<T, Gpu>::apply_dot(DeviceSpan<const T> x, DeviceSpan<T> y, DeviceSpan<const T> w,
                                  DeviceSpan<T> dot, SpmvWorkspace& workspace) const {
   require_dot_operands(rows(), cols(), x, y, w, dot);
-  const typename State::Call call(*state_, workspace);
-  if (state_->entries == 0) {
-    detail::scale(T{}, y, call.stream());
-    return detail::scale(T{}, dot, call.stream());
-  }
-  call.multiply(
-      {{device_pointer(x.data())}, device_output(T{1}, T{}, y.data()), device_pointer(w.data())});
-  call.finish_dot(device_pointer(dot.data()));
+  state_->run(workspace, [&](const auto& call) {
+    if (state_->entries == 0) {
+      detail::scale(T{}, y, Gpu{call.stream()});
+      return detail::scale(T{}, dot, Gpu{call.stream()});
+    }
+    call.multiply(
+        {{device_pointer(x.data())}, device_output(T{1}, T{}, y.data()), device_pointer(w.data())});
+    call.finish_dot(device_pointer(dot.data()), state_->dot_starts_early);
+  });
 }
 
 template <Scalar T>
 void SpmvPlan<T, Gpu>::update_values(DeviceSpan<const T> values) {
   require_new_values(state_->options, state_->entries, values.size());
-  const typename State::Call call(*state_, own_workspace());
-  state_->matrix.update_values(device_pointer(values.data()), state_->gpu);
+  state_->run(own_workspace(), [&](const auto&) {
+    state_->matrix.update_values(device_pointer(values.data()), state_->gpu);
+  });
 }
 
 template <Scalar T>
 void SpmvPlan<T, Gpu>::values(DeviceSpan<T> out) const {
   require_new_values(state_->options, state_->entries, out.size());
-  const typename State::Call call(*state_, own_workspace());
-  state_->matrix.recover_values(device_pointer(out.data()), state_->gpu);
+  state_->run(own_workspace(), [&](const auto&) {
+    state_->matrix.recover_values(device_pointer(out.data()), state_->gpu);
+  });
 }
 
 template <Scalar T>
 void SpmvPlan<T, Gpu>::diagonal(DeviceSpan<T> out) const {
   require_length("the diagonal", out.size(), std::min(rows(), cols()));
-  const typename State::Call call(*state_, own_workspace());
-  if (state_->entries == 0) return fill_zero(out, call.stream());
-  state_->matrix.write_diagonal({device_pointer(out.data()), out.size()}, call.scratch(),
-                                call.stream());
+  state_->run(own_workspace(), [&](const auto& call) {
+    if (state_->entries == 0) return fill_zero(out, call.stream());
+    state_->matrix.write_diagonal({device_pointer(out.data()), out.size()}, call.scratch(),
+                                  call.stream());
+  });
 }
 
 template <Scalar T>
@@ -286,6 +288,16 @@ SpmvPlan<T, Gpu>& SpmvPlan<T, Gpu>::operator=(SpmvPlan&&) noexcept = default;
 template <Scalar T>
 SpmvPlan<T, Gpu>::~SpmvPlan() = default;
 
-}  // namespace tamis
+SpmvWorkspace::SpmvWorkspace(std::unique_ptr<detail::WorkspaceState> state)
+    : state_(std::move(state)) {}
+SpmvWorkspace::SpmvWorkspace(SpmvWorkspace&&) noexcept = default;
+SpmvWorkspace& SpmvWorkspace::operator=(SpmvWorkspace&&) noexcept = default;
+SpmvWorkspace::~SpmvWorkspace() = default;
 
-#include "src/spmv/gpu/instantiate_plan.hpp"
+#define TAMIS_INSTANTIATE(T)                                                             \
+  template class SpmvPlan<T, Gpu>;                                                       \
+  template SpmvPlan<T, Gpu>::SpmvPlan(DeviceCsrView<T, std::int32_t>, Gpu, PlanOptions); \
+  template SpmvPlan<T, Gpu>::SpmvPlan(DeviceCsrView<T, std::int64_t>, Gpu, PlanOptions);
+TAMIS_FOR_EACH_SCALAR(TAMIS_INSTANTIATE)
+
+}  // namespace tamis

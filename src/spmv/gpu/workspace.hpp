@@ -1,6 +1,7 @@
 // What a workspace holds.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -21,13 +22,38 @@ class PlanReaders {
  public:
   explicit PlanReaders(Stream of_plan) : of_plan_(of_plan) {}
 
-  void add(Stream stream);
-  void remove(Stream stream) noexcept;
+  void add(Stream stream) {
+    const std::scoped_lock lock(mutex_);
+    if (stream != of_plan_ || is_per_thread(stream)) streams_.push_back(stream);
+  }
+
+  // An error in these two is that of a device on which nothing runs any more.
+
+  void remove(Stream stream) noexcept try {
+    const std::scoped_lock lock(mutex_);
+    const auto found = std::find(streams_.begin(), streams_.end(), stream);
+    if (found == streams_.end()) return;
+    streams_.erase(found);
+    const DeviceScope scope(device_);
+    mark_end(stream);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+  }
+
   /// Enqueues the wait.
-  void close() noexcept;
+  void close() noexcept try {
+    const std::scoped_lock lock(mutex_);
+    const DeviceScope scope(device_);
+    for (const Stream stream : std::exchange(streams_, {})) mark_end(stream);
+    for (const Event& end : std::exchange(ends_, {})) end.hold_back(of_plan_);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+  }
 
  private:
-  void mark_end(Stream stream);
+  void mark_end(Stream stream) {
+    std::erase_if(ends_, [](const Event& end) { return end.has_passed(); });
+    // Another thread's own stream is out of reach, but the default stream waits for it.
+    ends_.emplace_back().record(is_per_thread(stream) ? Stream{} : stream);
+  }
 
   Stream of_plan_;
   int device_ = current_device();

@@ -96,10 +96,13 @@ struct BandEncoder {
 
 }  // namespace
 
-std::optional<BuiltBands> build_bands(Pattern pattern, ValueBits values, u32 least_bands, Gpu gpu) {
-  const u32 groups = ceil_div(pattern.rows, Band::rows);
-  if (groups < least_bands) return std::nullopt;
-  const BandEncoder encoder{pattern, values};
+bool try_bands(Arranger& rows) {
+  const Gpu gpu = rows.gpu;
+  // A warp takes a band in many steps, so it needs plenty of them to keep the device busy.
+  const u32 least_bands = 12 * rows.machine.multiprocessors;
+  const u32 groups = ceil_div(rows.pattern.rows, Band::rows);
+  if (groups < least_bands) return false;
+  const BandEncoder encoder{rows.pattern, rows.values};
   DeviceBuffer<Band> surveys(groups, gpu);
   Band* surveyed = surveys.data();
   for_each<warp_size>(groups, gpu, [=] __device__(u32 group) {
@@ -125,7 +128,7 @@ std::optional<BuiltBands> build_bands(Pattern pattern, ValueBits values, u32 lea
     return band.diagonals > 0;
   });
   const u32 count = counts_to_offsets(offsets[0], gpu);
-  if (count < least_bands) return std::nullopt;
+  if (count < least_bands) return false;
 
   built.layout.bands = DeviceBuffer<Band>(count, gpu);
   built.sources = filled(counts_to_offsets(offsets[1], gpu), none, gpu);
@@ -145,16 +148,9 @@ std::optional<BuiltBands> build_bands(Pattern pattern, ValueBits values, u32 lea
   const Tally counted = read_back(totals, gpu);
   built.entries = counted.entries;
   built.layout.constant_bands = counted.constant_bands;
-  return built;
-}
-
-bool try_bands(Arranger& rows) {
-  // A warp takes a band in many steps, so it needs plenty of them to keep the device busy.
-  auto bands = build_bands(rows.pattern, rows.values, 12 * rows.machine.multiprocessors, rows.gpu);
-  if (!bands) return false;
-  if (rows.effort == Effort::thorough) mirror_bands(*bands, rows);
-  rows.add(std::move(bands->layout), bands->entries, std::move(bands->sources));
-  add_slices(rows, {bands->taken.data(), bands->entries});
+  if (rows.effort == Effort::thorough) mirror_bands(built, rows);
+  rows.add(std::move(built.layout), built.entries, std::move(built.sources));
+  add_slices(rows, {built.taken.data(), built.entries});
   return true;
 }
 

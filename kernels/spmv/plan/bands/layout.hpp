@@ -5,12 +5,7 @@
 // one. A diagonal whose values equal those of its mirror image stores none.
 #pragma once
 
-#include <cstddef>
-#include <optional>
-
-#include "kernels/spmv/plan/description.hpp"
-#include "kernels/spmv/plan/split_rows.hpp"
-#include "tamis/buffer.hpp"
+#include "kernels/spmv/plan/layout.hpp"
 
 namespace tamis::detail {
 
@@ -62,14 +57,11 @@ struct BuiltBands {
   u32 entries = 0;
 };
 
-/// Makes a band of every 128 rows that are smaller as one than as slices. Gives nothing if there
-/// would be fewer than `least_bands`.
-std::optional<BuiltBands> build_bands(Pattern pattern, ValueBits values, u32 least_bands, Gpu gpu);
-
 /// Drops each line below the main diagonal that its mirror image can stand for, if enough can.
 void mirror_bands(BuiltBands& built, const Arranger& rows);
 
-/// Takes the rows that suit bands, and leaves the rest to slices. False if too few do.
+/// Makes a band of every 128 rows that are smaller as one than as slices, and leaves the rest to
+/// slices. False if there would be too few bands.
 bool try_bands(Arranger& rows);
 
 Description describe(const BandLayout& layout);

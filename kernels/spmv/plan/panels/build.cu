@@ -7,7 +7,7 @@
 
 #include "kernels/backend/loops.hpp"
 #include "kernels/spmv/plan/arranger.hpp"
-#include "kernels/spmv/plan/panels/cut.hpp"
+#include "kernels/spmv/plan/panels/cut.cuh"
 
 namespace tamis::detail {
 namespace {
@@ -157,11 +157,31 @@ u64 affordable_rounds(u32 entries, u32 panels) {
   return full_rounds + full_rounds / 8 + std::min(u64{5} * panels, full_rounds);
 }
 
+Strips strips_for_panels(const Arranger& rows, u32 slot_limit) {
+  const Pattern pattern = rows.pattern;
+  const u32 multiprocessors = rows.machine.multiprocessors;
+  // Strips make each panel taller and narrower, so that more of its gathers share a sector. They
+  // pay while its columns are over a sector and a half apart, and the slots have room.
+  const u64 room = u64{slot_limit} * multiprocessors * 15 / 16 / pattern.rows;
+  const u64 gap_bytes = rows.value_bytes() * pattern.cols * multiprocessors / pattern.entries;
+  const u64 wanted =
+      std::clamp<u64>(std::min(room, ceil_div(gap_bytes, 48)), 1, rows.affordable_strips());
+  return even_strips(pattern.cols, static_cast<u32>(wanted));
+}
+
 }  // namespace
 
-std::optional<PanelLayout> build_panels(Pattern pattern, u32 slot_limit, Machine machine, Gpu gpu,
-                                        DeviceBuffer<u32>& sources) {
-  PanelCuts cuts = cut_into_panels(pattern, slot_limit, machine, gpu);
+bool try_panels(Arranger& rows) {
+  const Gpu gpu = rows.gpu;
+  // What shared memory takes, L1 loses, and L1 holds the loads in flight.
+  const std::size_t slot_bytes = std::min<std::size_t>(rows.machine.shared_bytes, 192 << 10);
+  const auto slot_limit =
+      static_cast<u32>(std::min<std::size_t>(slot_bytes / rows.value_bytes(), PanelEntry::padding));
+  const Strips strips = strips_for_panels(rows, slot_limit);
+  const ReorderedPattern stacked = stack_strips(rows.pattern, strips, ColumnOrigin::matrix, gpu);
+  const Pattern pattern = stacked.pattern;
+
+  PanelCuts cuts = cut_into_panels(pattern, slot_limit, rows.machine, gpu);
   PanelLayout layout;
   layout.panels = to_device(cuts.panels, gpu);
   layout.row_slots = std::move(cuts.row_slots);
@@ -170,7 +190,7 @@ std::optional<PanelLayout> build_panels(Pattern pattern, u32 slot_limit, Machine
   const KeyFormat format{static_cast<int>(std::bit_width(pattern.cols - 1))};
   const int key_bits =
       PanelEntry::slot_bits + format.column_bits + static_cast<int>(std::bit_width(layout.count()));
-  if (key_bits > 64) return std::nullopt;
+  if (key_bits > 64) return false;
   auto keys = sort_keys_of(pattern, layout.row_slots.data(), layout.panels, format, gpu);
   const auto origins = sort_keys(keys, PanelEntry::slot_bits, key_bits, gpu);
 
@@ -184,39 +204,16 @@ std::optional<PanelLayout> build_panels(Pattern pattern, u32 slot_limit, Machine
   std::vector<Panel> panels = to_host(layout.panels, gpu.stream);
   u32 rounds = 0;
   for (Panel& panel : panels) panel.first_round = std::exchange(rounds, rounds + panel.end_round);
-  if (rounds > affordable_rounds(pattern.entries, layout.count())) return std::nullopt;
+  if (rounds > affordable_rounds(pattern.entries, layout.count())) return false;
 
   const std::size_t positions = std::size_t{rounds} * round_entries;
   layout.panels = to_device(panels, gpu);
   layout.bases = zeroed<u32>(positions / group_entries, gpu);
   layout.entries = filled(positions, PanelEntry::make(0, PanelEntry::padding), gpu);
-  sources = filled(positions, none, gpu);
+  auto sources = filled(positions, none, gpu);
   deal({layout.entries.data(), layout.bases.data(), sources.data()});
-  return layout;
-}
-
-bool try_panels(Arranger& rows) {
-  const Pattern pattern = rows.pattern;
-  const u32 multiprocessors = rows.machine.multiprocessors;
-  // What shared memory takes, L1 loses, and L1 holds the loads in flight.
-  const std::size_t slot_bytes = std::min<std::size_t>(rows.machine.shared_bytes, 192 << 10);
-  const auto slot_limit =
-      static_cast<u32>(std::min<std::size_t>(slot_bytes / rows.value_bytes(), PanelEntry::padding));
-
-  // Strips make each panel taller and narrower, so that more of its gathers share a sector. They
-  // pay while its columns are over a sector and a half apart, and the slots have room.
-  const u64 room = u64{slot_limit} * multiprocessors * 15 / 16 / pattern.rows;
-  const u64 gap_bytes = rows.value_bytes() * pattern.cols * multiprocessors / pattern.entries;
-  const u64 wanted =
-      std::clamp<u64>(std::min(room, ceil_div(gap_bytes, 48)), 1, rows.affordable_strips());
-  const Strips strips = even_strips(pattern.cols, static_cast<u32>(wanted));
-
-  DeviceBuffer<u32> sources;
-  const ReorderedPattern stacked = stack_strips(pattern, strips, ColumnOrigin::matrix, rows.gpu);
-  auto layout = build_panels(stacked.pattern, slot_limit, rows.machine, rows.gpu, sources);
-  if (!layout) return false;
-  stacked.trace_back(sources, 0, rows.gpu);
-  rows.add(std::move(*layout), pattern.entries, std::move(sources), strips);
+  stacked.trace_back(sources, 0, gpu);
+  rows.add(std::move(layout), pattern.entries, std::move(sources), strips);
   return true;
 }
 

@@ -9,12 +9,7 @@
 // every sum, with no atomics.
 #pragma once
 
-#include <cstddef>
-#include <optional>
-
-#include "kernels/spmv/plan/description.hpp"
-#include "kernels/spmv/plan/split_rows.hpp"
-#include "tamis/buffer.hpp"
+#include "kernels/spmv/plan/layout.hpp"
 
 namespace tamis::detail {
 
@@ -66,12 +61,7 @@ struct PanelLayout {
   }
 };
 
-/// Lays out `pattern` in panels of up to `slot_limit` slots, and sets `sources` to the entry that
-/// belongs at each value position. Gives nothing if the rounds would be much padded.
-std::optional<PanelLayout> build_panels(Pattern pattern, u32 slot_limit, Machine machine, Gpu gpu,
-                                        DeviceBuffer<u32>& sources);
-
-/// Takes all the rows, or returns false.
+/// Takes all the rows, or returns false if the rounds would be much padded.
 bool try_panels(Arranger& rows);
 
 Description describe(const PanelLayout& layout);

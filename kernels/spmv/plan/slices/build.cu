@@ -5,7 +5,7 @@
 
 #include "kernels/backend/loops.hpp"
 #include "kernels/spmv/plan/arranger.hpp"
-#include "kernels/spmv/plan/slices/cut.hpp"
+#include "kernels/spmv/plan/slices/cut.cuh"
 #include "kernels/spmv/plan/slices/layout.hpp"
 #include "kernels/spmv/plan/warp_set.cuh"
 

@@ -5,11 +5,7 @@
 // every lane, then the second of every lane that has one, and so on. Nothing is padded.
 #pragma once
 
-#include <cstddef>
-
-#include "kernels/spmv/plan/description.hpp"
-#include "kernels/spmv/plan/split_rows.hpp"
-#include "tamis/buffer.hpp"
+#include "kernels/spmv/plan/layout.hpp"
 
 namespace tamis::detail {
 

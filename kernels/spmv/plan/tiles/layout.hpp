@@ -14,9 +14,7 @@
 
 #include <cstddef>
 
-#include "kernels/spmv/plan/description.hpp"
-#include "kernels/spmv/plan/split_rows.hpp"
-#include "tamis/buffer.hpp"
+#include "kernels/spmv/plan/layout.hpp"
 
 namespace tamis::detail {
 

@@ -2,14 +2,14 @@
 //
 // Moves a value and a column an entry, and an offset a row, in coalesced loads. Lanes idle on rows
 // shorter than the mean, and a row far longer holds up the whole launch.
+#pragma once
+
 #include <type_traits>
 
-#include "kernels/spmv/classic/device_copy.hpp"
-#include "kernels/spmv/classic/maker.hpp"
+#include "kernels/spmv/classic/classic.hpp"
 #include "kernels/spmv/classic/row_groups.cuh"
 
-namespace tamis::detail {
-namespace {
+namespace tamis::detail::classic {
 
 template <class V, class I>
 __global__ void multiply_row_per_group(RowGroups groups, const I* __restrict__ row_offsets,
@@ -28,29 +28,15 @@ __global__ void multiply_row_per_group(RowGroups groups, const I* __restrict__ r
 }
 
 template <Scalar T, Index I>
-class CsrVector final : public SpmvKernel<T, Gpu> {
- public:
-  explicit CsrVector(const GpuKernelInput<T, I>& input)
-      : SpmvKernel<T, Gpu>(input.host, input.gpu),
-        matrix_(device_copy(input.device, input.gpu)),
-        groups_(matrix_.rows, matrix_.nnz()) {}
+Enqueue<T> csr_vector(const GpuKernelInput<T, I>& input, Holdings& held) {
+  const RowGroups groups(input.device.rows, input.device.nnz());
+  const I* offsets = held.copy(input.device.row_offsets);
+  const I* columns = held.copy(input.device.columns);
+  const auto* values = held.copy(input.device.values);
+  return [=](auto x, auto output, Stream stream) {
+    launch_threads(multiply_row_per_group<DeviceScalar<T>, I>, groups.threads(), stream, groups,
+                   offsets, columns, values, x, output);
+  };
+}
 
-  std::size_t bytes() const override { return total_bytes(matrix_); }
-
- private:
-  void multiply(T alpha, const T* x, T beta, T* y) const override {
-    launch_threads(multiply_row_per_group<DeviceScalar<T>, I>, groups_.threads(),
-                   this->where().stream, groups_, matrix_.row_offsets.data(),
-                   matrix_.columns.data(), device_pointer(matrix_.values.data()), device_pointer(x),
-                   device_output(alpha, beta, y));
-  }
-
-  DeviceCsr<T, I> matrix_;
-  RowGroups groups_;
-};
-
-}  // namespace
-
-TAMIS_DEFINE_MAKER(make_csr_vector, CsrVector)
-
-}  // namespace tamis::detail
+}  // namespace tamis::detail::classic

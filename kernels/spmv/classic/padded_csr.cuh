@@ -3,13 +3,13 @@
 //
 // Moves a value and a column a slot, and an offset a row. The padding, 1.5 slots a row on average,
 // weighs on short rows, and a row far longer than the mean holds up the whole launch.
-#include "kernels/spmv/classic/device_copy.hpp"
-#include "kernels/spmv/classic/maker.hpp"
+#pragma once
+
+#include "kernels/spmv/classic/classic.hpp"
 #include "kernels/spmv/classic/row_groups.cuh"
 #include "kernels/spmv/classic/slots.cuh"
 
-namespace tamis::detail {
-namespace {
+namespace tamis::detail::classic {
 
 template <class Element>
 struct alignas(16) Batch {
@@ -35,36 +35,17 @@ __global__ void multiply_padded_rows(RowGroups groups, const I* __restrict__ row
 }
 
 template <Scalar T, Index I>
-class PaddedCsrKernel final : public SpmvKernel<T, Gpu> {
+Enqueue<T> padded_csr(const GpuKernelInput<T, I>& input, Holdings& held) {
   using V = DeviceScalar<T>;
+  const PaddedCsr<T, I> padded = to_padded_csr(input.host, slot_batch);
+  const I* offsets = held.upload(padded.row_offsets);
+  const auto slots = upload_slots<T, I>(padded, held);
+  const RowGroups groups(padded.rows, slots.count / slot_batch);
+  return [=](auto x, auto output, Stream stream) {
+    launch_threads(multiply_padded_rows<V, I>, groups.threads(), stream, groups, offsets,
+                   reinterpret_cast<const Batch<I>*>(slots.columns),
+                   reinterpret_cast<const Batch<V>*>(slots.values), x, output);
+  };
+}
 
- public:
-  explicit PaddedCsrKernel(const GpuKernelInput<T, I>& input)
-      : PaddedCsrKernel(input, to_padded_csr(input.host, slot_batch)) {}
-
-  std::size_t bytes() const override { return total_bytes(row_offsets_, slots_); }
-
- private:
-  PaddedCsrKernel(const GpuKernelInput<T, I>& input, const PaddedCsr<T, I>& padded)
-      : SpmvKernel<T, Gpu>(input.host, input.gpu),
-        row_offsets_(to_device(padded.row_offsets, input.gpu)),
-        slots_(padded, input.gpu),
-        groups_(padded.rows, slots_.size() / slot_batch) {}
-
-  void multiply(T alpha, const T* x, T beta, T* y) const override {
-    launch_threads(multiply_padded_rows<V, I>, groups_.threads(), this->where().stream, groups_,
-                   row_offsets_.data(), reinterpret_cast<const Batch<I>*>(slots_.columns.data()),
-                   reinterpret_cast<const Batch<V>*>(slots_.values.data()), device_pointer(x),
-                   device_output(alpha, beta, y));
-  }
-
-  DeviceBuffer<I> row_offsets_;
-  DeviceSlots<T, I> slots_;
-  RowGroups groups_;
-};
-
-}  // namespace
-
-TAMIS_DEFINE_MAKER(make_padded_csr, PaddedCsrKernel)
-
-}  // namespace tamis::detail
+}  // namespace tamis::detail::classic

@@ -1,11 +1,20 @@
-#include "kernels/spmv/plan/panels/cut.hpp"
+// The first half of building panels: how many slots each row gets, and which panel holds them.
+#pragma once
 
 #include <algorithm>
+#include <vector>
 
 #include "kernels/backend/loops.hpp"
+#include "kernels/spmv/plan/panels/layout.hpp"
 
 namespace tamis::detail {
-namespace {
+
+struct PanelCuts {
+  DeviceBuffer<u32> row_slots;
+  std::vector<Panel> panels;  ///< without their rounds
+  std::vector<Piece> pieces;
+  u32 most_slots = 0;
+};
 
 // Where one panel ends and the next begins.
 struct Border {
@@ -14,7 +23,8 @@ struct Border {
   bool inside_row;
 };
 
-std::vector<Border> even_borders(Pattern pattern, const u32* row_slots, u32 panels, Gpu gpu) {
+inline std::vector<Border> even_borders(Pattern pattern, const u32* row_slots, u32 panels,
+                                        Gpu gpu) {
   const auto borders = tabulate<Border>(panels + 1, gpu, [=] __device__(u32 panel) -> Border {
     // Clearing and summing a slot costs about as much as an entry does, and so does writing a row.
     const auto work_before = [&](u32 row) {
@@ -31,7 +41,7 @@ std::vector<Border> even_borders(Pattern pattern, const u32* row_slots, u32 pane
   return to_host(borders, gpu.stream);
 }
 
-u32 most_slots_between(const std::vector<Border>& borders) {
+inline u32 most_slots_between(const std::vector<Border>& borders) {
   u32 most = 0;
   for (std::size_t i = 1; i < borders.size(); ++i) {
     most = std::max(most, borders[i].slot - borders[i - 1].slot);
@@ -39,7 +49,7 @@ u32 most_slots_between(const std::vector<Border>& borders) {
   return most;
 }
 
-void describe_panels(const std::vector<Border>& borders, PanelCuts& cuts) {
+inline void describe_panels(const std::vector<Border>& borders, PanelCuts& cuts) {
   std::vector<Piece>& pieces = cuts.pieces;
   for (std::size_t i = 1; i < borders.size(); ++i) {
     const Border begin = borders[i - 1];
@@ -63,14 +73,14 @@ void describe_panels(const std::vector<Border>& borders, PanelCuts& cuts) {
 
 // The most entries that a slot may have. With few slots in a panel, a round's entries would meet
 // often, and many would be put off.
-u32 entries_per_slot(u32 entries, u32 panels, u32 slot_limit) {
+inline u32 entries_per_slot(u32 entries, u32 panels, u32 slot_limit) {
   const u32 ample_slots = std::min(slot_limit / 2, 3 * round_entries);
   return std::clamp<u32>(entries / panels / ample_slots, 4, 128);
 }
 
-}  // namespace
-
-PanelCuts cut_into_panels(Pattern pattern, u32 slot_limit, Machine machine, Gpu gpu) {
+/// Cuts panels of equal work, in the fewest waves over the multiprocessors that `slot_limit`
+/// allows.
+inline PanelCuts cut_into_panels(Pattern pattern, u32 slot_limit, Machine machine, Gpu gpu) {
   PanelCuts cuts;
   for (u32 waves = 1;;) {
     const u32 panels = waves * machine.multiprocessors;

@@ -1,4 +1,5 @@
-#include "kernels/spmv/plan/slices/cut.hpp"
+// The first half of building slices: which rows go in which slice, and on how many lanes.
+#pragma once
 
 #include <algorithm>
 #include <bit>
@@ -6,9 +7,29 @@
 #include "kernels/backend/loops.hpp"
 #include "kernels/spmv/plan/bands/layout.hpp"
 #include "kernels/spmv/plan/lanes.cuh"
+#include "kernels/spmv/plan/slices/layout.hpp"
 
 namespace tamis::detail {
-namespace {
+
+struct Cut {
+  u32 first_row;
+  u32 row_starts;  ///< a bit for each lane on which a row starts
+  u32 lanes;       ///< how many are in use
+  u32 piece;       ///< `none` for whole rows
+};
+
+struct Cuts {
+  u32 lane_entries;
+  DeviceBuffer<Cut> cuts;  ///< in the order they should run
+  DeviceBuffer<Piece> pieces;
+  DeviceBuffer<u32> strip_cuts;  ///< where each strip's cuts begin, and the last one's end
+};
+
+/// The entry with which piece `index` begins. For one past a row's last piece, the row's end.
+TAMIS_HOST_DEVICE inline u32 piece_begin(Pattern pattern, Piece piece, u32 index) {
+  const u64 share = u64{pattern.length(piece.row)} * (index - piece.first) / piece.count;
+  return pattern.offsets[piece.row] + static_cast<u32>(share);
+}
 
 // Packing rows into slices is serial, so each warp packs one chunk of rows, a slice at a time.
 struct Cutter {
@@ -55,14 +76,14 @@ struct Cutter {
 };
 
 // A small matrix is all latency, so it is spread as thinly as the device allows.
-u32 entries_per_lane(u32 entries, Machine machine) {
+inline u32 entries_per_lane(u32 entries, Machine machine) {
   const u32 lanes_to_fill = machine.multiprocessors * 4096;
   if (machine.wants_short_slices) return short_lane_entries;
   return std::clamp<u32>(entries / lanes_to_fill, short_lane_entries, long_lane_entries);
 }
 
 // A split row's pieces run beside the slices that read the same part of x, which is then in cache.
-void order_by_column(Cuts& result, Pattern pattern, Gpu gpu) {
+inline void order_by_column(Cuts& result, Pattern pattern, Gpu gpu) {
   const Cut* cuts = result.cuts.data();
   const Piece* pieces = result.pieces.data();
   const auto count = static_cast<u32>(result.cuts.size());
@@ -76,9 +97,8 @@ void order_by_column(Cuts& result, Pattern pattern, Gpu gpu) {
       count, gpu, [=, origin = origins.data()] __device__(u32 i) { return cuts[origin[i]]; });
 }
 
-}  // namespace
-
-Cuts cut_into_slices(Pattern pattern, u32 strips, TakenRows taken, Machine machine, Gpu gpu) {
+inline Cuts cut_into_slices(Pattern pattern, u32 strips, TakenRows taken, Machine machine,
+                            Gpu gpu) {
   const u32 lane_entries = entries_per_lane(pattern.entries - taken.entries, machine);
   const Cutter cutter{pattern, taken.groups, pattern.rows / strips, lane_entries,
                       warp_size * lane_entries};

@@ -81,6 +81,14 @@ void from_eigen(const Eigen::SparseMatrix<double>& A, tamis::Stream stream) {
   auto plan = tamis::make_plan(A, tamis::Gpu{stream});
 }
 
+template <class Matrix = Eigen::SparseMatrix<double>>
+void eigen_with_multigrid(const Matrix& A, const Eigen::MatrixXd& xyz) {
+  tamis::ConjugateGradient<Matrix, Eigen::Lower, tamis::MultigridPreconditioner> solver;
+  solver.preconditioner().coordinates = xyz;
+  solver.compute(A);
+}
+template void eigen_with_multigrid(const Eigen::SparseMatrix<double>&, const Eigen::MatrixXd&);
+
 void classic_kernel(const Matrix& A, double alpha, const Vector& x, double beta, Vector& y,
                     tamis::Stream stream) {
   for (const auto& entry : tamis::builtin_kernels<double>()) {

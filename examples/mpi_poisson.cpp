@@ -1,6 +1,7 @@
 // Solves -u'' = 1 on (0, 1), with each rank building its own rows. Start it with mpirun.
 #include <iostream>
 #include <tamis/mpi.hpp>
+#include <tamis/multigrid.hpp>
 
 namespace {
 
@@ -23,6 +24,14 @@ void solve(int rank, int ranks) {
   const std::vector<double> b(own.rows, 1e-6);
   std::vector<double> u(own.rows);
   const tamis::SolveResult result = solver.solve(b, u);
+
+  // The same in far fewer iterations, with multigrid on each rank's own block.
+  const auto make = [](auto block) { return tamis::multigrid(block, tamis::Cpu{.threads = 1}); };
+  const auto m = tamis::mpi::on_own_block(MPI_COMM_WORLD, own, tamis::Cpu{}, make);
+  tamis::mpi::DistributedSolver with_multigrid(a, tamis::Cg{}, m);
+  std::vector<double> v(own.rows);
+  if (with_multigrid.solve(b, v).iterations > result.iterations)
+    std::cout << "multigrid didn't help\n";
 
   if (first <= size / 2 && size / 2 < end) {
     std::cout << to_string(result.status) << ": u(0.5) = " << u[size / 2 - first] << '\n';

@@ -13,6 +13,8 @@
 #include <type_traits>
 
 #include "tamis/device.hpp"
+#include "tamis/factorisations.hpp"
+#include "tamis/multigrid.hpp"
 #include "tamis/solvers.hpp"
 
 namespace tamis {
@@ -70,6 +72,42 @@ SpmvPlan<typename Matrix::Scalar, Where> make_plan(const Eigen::SparseMatrixBase
   if (conjugate) copy.coeffs() = copy.coeffs().conjugate();
   return {detail::outer_major_view(copy), where, options};
 }
+
+namespace detail {
+/// A preconditioner that an adapter makes where it solves. Eigen's base class sees one that does
+/// nothing.
+struct MadeByTamis : Eigen::IdentityPreconditioner {};
+}  // namespace detail
+
+// Tamis's preconditioners, for the adapters below. `compute` reads their settings.
+
+struct MultigridPreconditioner : detail::MadeByTamis {
+  Eigen::MatrixXd coordinates{};  ///< for elasticity, a row for each node
+
+  template <Scalar T, Index Idx, class Where>
+  Operator<T, Where> make(CsrView<T, Idx> matrix, Where where) const {
+    const std::span elements(coordinates.data(), static_cast<std::size_t>(coordinates.size()));
+    return multigrid(matrix, where, {{elements, coordinates.rows(), coordinates.cols()}});
+  }
+};
+
+struct IluPreconditioner : detail::MadeByTamis {
+  IluOptions options{};
+
+  template <class View, class Where>
+  auto make(View matrix, Where where) const {
+    return ilu(matrix, where, options);
+  }
+};
+
+struct IlutPreconditioner : detail::MadeByTamis {
+  IlutOptions options{};
+
+  template <class View, class Where>
+  auto make(View matrix, Where where) const {
+    return ilut(matrix, where, options);
+  }
+};
 
 // NOLINTBEGIN(readability-identifier-naming,bugprone-reserved-identifier): the names are Eigen's
 
@@ -285,6 +323,13 @@ class EigenSolver : public Eigen::IterativeSolverBase<Derived> {
     uses_jacobi_ = matches_jacobi(source);
     if constexpr (std::is_same_v<Chosen, Eigen::IdentityPreconditioner>) {
       start_anywhere(NoPreconditioner{});
+    } else if constexpr (std::is_base_of_v<MadeByTamis, Chosen>) {
+      using Idx = IndexForEigen<typename std::remove_cvref_t<decltype(whole)>::StorageIndex>;
+      Eigen::SparseMatrix<T, Eigen::RowMajor, Idx> by_rows = whole;
+      by_rows.makeCompressed();
+      const auto view = outer_major_view(by_rows);
+      gpu_available() ? start(on_gpu_, this->m_preconditioner.make(view, Gpu{}))
+                      : start(on_cpu_, this->m_preconditioner.make(view, Cpu{}));
     } else if (uses_jacobi_) {
       start_anywhere(Jacobi{.allow_zeros = true});
     } else {  // Any other is host code, so the iteration stays beside it.

@@ -23,6 +23,8 @@ struct IlutOptions {
   /// The factors hold at most this many times the matrix's entries and diagonal. The drop tolerance
   /// is raised until they do. At least 1.
   double max_fill = 10;
+  /// If off, factors that don't fit are an ArgumentError.
+  bool may_raise_tolerance = true;
 };
 
 namespace detail {

@@ -106,6 +106,23 @@ Operator<T, Where> block_jacobi(MPI_Comm comm, const Csr<T, std::int64_t>& own_r
   return block_jacobi(comm, own_rows.view(), block_rows, where);
 }
 
+/// Makes a preconditioner from a square matrix on the host, such as by calling `tamis::ilu`.
+template <Scalar T, class Where>
+using BlockMaker = std::function<Operator<T, Where>(CsrView<T, std::int64_t> block)>;
+
+/// A preconditioner for which each rank works alone, on the block of its own rows and columns. Its
+/// `update` takes the values of all of `own_rows`, and throws on one rank alone. Allocates and
+/// synchronises. Throws what `make` does, on all ranks; that counts rows from the rank's first.
+template <Scalar T, class Where>
+Operator<T, Where> on_own_block(MPI_Comm comm, CsrView<T, std::int64_t> own_rows, Where where,
+                                const std::type_identity_t<BlockMaker<T, Where>>& make);
+
+template <Scalar T, class Where>
+Operator<T, Where> on_own_block(MPI_Comm comm, const Csr<T, std::int64_t>& own_rows, Where where,
+                                const std::type_identity_t<BlockMaker<T, Where>>& make) {
+  return on_own_block(comm, own_rows.view(), where, make);
+}
+
 /// `tamis::Solver` on a distributed matrix, which must outlive it. Move-only.
 template <Scalar T, class Where>
 class DistributedSolver {

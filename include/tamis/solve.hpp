@@ -7,16 +7,20 @@
 #include <string>
 #include <type_traits>
 
+#include "tamis/factorisations.hpp"
+#include "tamis/multi_vector.hpp"
 #include "tamis/solvers.hpp"
 
 namespace tamis {
 
 /// What is left empty is chosen from the matrix, and changed if it fails.
 struct SolveChoices {
-  std::string method{};             ///< cg, bicgstab or gmres
-  std::string preconditioner{};     ///< jacobi, block-jacobi, chebyshev or none
-  std::optional<int> restart{};     ///< of GMRES; 30 by default
+  std::string method{};          ///< cg, minres, bicgstab, gmres or lsmr
+  std::string preconditioner{};  ///< jacobi, block-jacobi, chebyshev, multigrid, ilu, ilut or none
+  std::optional<int> restart{};  ///< of GMRES; 30 by default
   std::optional<int> block_rows{};  ///< of block Jacobi; 4 by default
+  /// Chooses multigrid, and gives it a row for each node. Only the solver's constructor reads them.
+  MultiVectorView<const double, Cpu> coordinates{};
 };
 
 /// `iterations` and `history` cover every attempt. The names are those of the attempt that
@@ -30,8 +34,14 @@ struct AutomaticResult : SolveResult {
   double setup_seconds = 0;  ///< spent before that, once the matrix was where it is solved
 };
 
-/// Tries the methods that may suit a matrix, each from the best x so far, and then the same without
-/// a preconditioner. The next right-hand side starts with what worked. Move-only.
+namespace detail {
+/// Whether the caller's outlive the solver.
+enum class Arrays { may_go, stay };
+}  // namespace detail
+
+/// Tries the methods and preconditioners that may suit a matrix, each from the best x so far. If
+/// the matrix isn't square, it finds the x of least residual. The next right-hand side starts with
+/// what worked. Move-only.
 template <Scalar T, class Where>
 class AutomaticSolver {
  public:
@@ -39,10 +49,11 @@ class AutomaticSolver {
   using Out = SpanOn<T, Where>;
 
   /// Keeps its own copy of the matrix, which may be on the host or on `where`. Allocates and
-  /// synchronises. Throws as SpmvPlan does, and ArgumentError for a matrix that isn't square, an
-  /// unknown name, or a setting of something that was not chosen.
+  /// synchronises. Throws as SpmvPlan does, and ArgumentError for an unknown name, a setting of
+  /// something that was not chosen, or a choice that doesn't take this matrix.
   template <Index Idx>
-  AutomaticSolver(CsrView<T, Idx, Where> matrix, Where where, const SolveChoices& choices = {});
+  AutomaticSolver(CsrView<T, Idx, Where> matrix, Where where, const SolveChoices& choices = {},
+                  detail::Arrays arrays = detail::Arrays::may_go);
   template <Index Idx>
     requires std::is_same_v<Where, Gpu>
   AutomaticSolver(CsrView<T, Idx, Cpu> matrix, Gpu gpu, const SolveChoices& choices = {})
@@ -56,7 +67,8 @@ class AutomaticSolver {
   ~AutomaticSolver();
 
   /// As `Solver::solve`, but it may allocate. `max_iterations` limits all attempts together.
-  /// An attempt also ends when its residual has long stopped falling.
+  /// An attempt also ends when its residual has long stopped falling, or falls so slowly that a
+  /// stronger preconditioner would pay.
   AutomaticResult solve(In b, Out x, const SolveOptions& options = {});
 
  private:
@@ -90,7 +102,11 @@ using ValueOf = std::remove_cvref_t<decltype(*std::declval<Matrix>().values.data
 template <class Matrix, class Where, class S = AutomaticSolver<detail::ValueOf<Matrix>, Where>>
 AutomaticResult solve(const Matrix& a, typename S::In b, typename S::Out x, Where where,
                       const SolveOptions& options = {}, const SolveChoices& choices = {}) {
-  return S(a, where, choices).solve(b, x, options);
+  if constexpr (std::is_same_v<decltype(a.view().values), typename S::In>) {
+    return S(a.view(), where, choices, detail::Arrays::stay).solve(b, x, options);
+  } else {
+    return solve(to_device(a.view(), where), b, x, where, options, choices);
+  }
 }
 
 /// The same on the GPU, for a b and an x on the host.

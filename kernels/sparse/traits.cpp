@@ -30,6 +30,19 @@ TAMIS_HOST_DEVICE u64 asymmetry_of(u64 row, u64 column, V value) {
   return 0 - hash_in(hash(hash(column) + row), conjugate(value));
 }
 
+/// How many balanced rows this one stands for. Only a sample of the short rows is looked at.
+template <class U, class V>
+TAMIS_HOST_DEVICE u64 balance_of(CsrPattern<U> pattern, const V* values, U row, U first_row,
+                                 V diagonal) {
+  constexpr u64 spacing = 16;
+  if (hash(first_row + row) % spacing != 0 || diagonal == V{} || pattern.length(row) > 1024)
+    return 0;
+  Wide<V> sum{};
+  for (U entry = pattern.offsets[row]; entry < pattern.offsets[row + 1]; ++entry)
+    sum += widen(values[entry]);
+  return magnitude(sum) <= 0.01 * magnitude(widen(diagonal)) ? spacing : 0;
+}
+
 }  // namespace
 
 template <class U, class V, class Where>
@@ -53,7 +66,8 @@ MatrixTraits traits_of(CsrPattern<U> pattern, const V* values, U first_row, Wher
       sums.size(), where, MatrixTraits{0, 0, MatrixTraits::no_row}, Sum{},
       [=] TAMIS_LAMBDA(std::size_t row) {
         return MatrixTraits{0, real_part(diagonal[row]) > 0 ? 0U : 1U,
-                            diagonal[row] == V{} ? first_row + row : u64{MatrixTraits::no_row}};
+                            diagonal[row] == V{} ? first_row + row : u64{MatrixTraits::no_row},
+                            balance_of<U>(pattern, values, row, first_row, diagonal[row])};
       });
   traits.asymmetry = asymmetry;
   return traits;

@@ -16,6 +16,8 @@ struct MatrixTraits {
   u64 asymmetry;  ///< a sum of hashes, in which each entry cancels its mirror image
   u64 nonpositive_diagonals;
   u64 first_zero_on_diagonal;
+  /// About how many rows sum to nearly zero, as those of diffusion and elasticity do.
+  u64 balanced_rows = 0;
 
   bool is_hermitian() const { return asymmetry == 0; }
   bool has_zero_on_diagonal() const { return first_zero_on_diagonal != no_row; }
@@ -23,7 +25,8 @@ struct MatrixTraits {
   friend TAMIS_HOST_DEVICE MatrixTraits operator+(MatrixTraits a, MatrixTraits b) {
     return {a.asymmetry + b.asymmetry, a.nonpositive_diagonals + b.nonpositive_diagonals,
             a.first_zero_on_diagonal < b.first_zero_on_diagonal ? a.first_zero_on_diagonal
-                                                                : b.first_zero_on_diagonal};
+                                                                : b.first_zero_on_diagonal,
+            a.balanced_rows + b.balanced_rows};
   }
 };
 

@@ -82,6 +82,7 @@ struct SolveArguments {
   std::string matrix;
   std::string rhs;
   std::string first_guess;
+  std::string coordinates;
   dynamic::Settings settings;
   std::string output;
   bool json = false;

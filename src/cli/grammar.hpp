@@ -47,13 +47,16 @@ inline void add_hardware(CLI::App& command, Hardware& hardware) {
 
 inline void add_solve(CLI::App& app, SolveArguments& arguments,
                       void (*run)(const SolveArguments&)) {
-  CLI::App& command = add_command(app, "solve", "Solve A x = b", "A.mtx --rhs b.txt -o x.mtx");
+  CLI::App& command = add_command(app, "solve", "Solve A x = b, or fit x by least squares",
+                                  "A.mtx --rhs b.txt -o x.mtx");
   add_input(command, "MATRIX", arguments.matrix, matrix_help)->required();
   add_input(command, "--rhs", arguments.rhs,
             "b, as Matrix Market or a list of numbers; a vector a column (default: the archive's, "
             "or else A times ones)");
   add_input(command, "--x0", arguments.first_guess,
             "The first guess, in the same form (default: zeros)");
+  add_input(command, "--coordinates", arguments.coordinates,
+            "For multigrid on elasticity: a row of coordinates for each node, in the same form");
   for (const dynamic::SettingInfo& setting : dynamic::setting_infos()) {
     const std::string flag = std::string("--") + setting.name;
     const auto set = [&arguments, flag](const std::string& value) {
@@ -69,7 +72,12 @@ inline void add_solve(CLI::App& app, SolveArguments& arguments,
   command.add_flag("--json", arguments.json, "Write JSON");
   add_hardware(command, arguments.hardware);
   command.callback([&arguments, run] {
-    as_usage([&] { arguments.settings.check(); });
+    as_usage([&] {
+      dynamic::Settings all = arguments.settings;
+      all.choices.coordinates.vectors =
+          arguments.coordinates.empty() ? 0 : 1;  // They are read later.
+      all.check();
+    });
     run(arguments);
   });
 }

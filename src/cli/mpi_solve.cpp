@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <omp.h>
 #include <sys/resource.h>
 
@@ -5,13 +6,16 @@
 #include <thread>
 #include <utility>
 
+#include "kernels/backend/array.hpp"
 #include "src/cli/choices.hpp"
 #include "src/cli/output.hpp"
 #include "src/cli/solve_problem.hpp"
 #include "src/cli/solve_report.hpp"
+#include "src/dynamic/named_preconditioners.hpp"
 #include "src/dynamic/strategy.hpp"
 #include "src/mpi/communicator.hpp"
 #include "src/mpi/load.hpp"
+#include "src/runtime/arguments.hpp"
 #include "src/runtime/text.hpp"
 #include "tamis/mpi.hpp"
 
@@ -44,6 +48,7 @@ detail::MatrixTraits combined(const Communicator& world, detail::MatrixTraits ow
   MPI_Allreduce(MPI_IN_PLACE, &own.asymmetry, 1, MPI_UINT64_T, MPI_SUM, world);
   MPI_Allreduce(MPI_IN_PLACE, &own.nonpositive_diagonals, 1, MPI_UINT64_T, MPI_SUM, world);
   MPI_Allreduce(MPI_IN_PLACE, &own.first_zero_on_diagonal, 1, MPI_INT64_T, MPI_MIN, world);
+  MPI_Allreduce(MPI_IN_PLACE, &own.balanced_rows, 1, MPI_UINT64_T, MPI_SUM, world);
   return own;
 }
 
@@ -91,38 +96,63 @@ std::vector<Figure> figures_of(const Communicator& world, mpi::Traffic traffic,
 
 template <Scalar T>
 Csr<T, std::int64_t> load_own_rows(const Communicator& world, const dynamic::MatrixSource& matrix,
-                                   const OptionalFile& file) {
-  if (file) return mpi::detail::read_own_rows<T>(world, *file);
-  return mpi::generate<T>(world, std::get<GeneratorSpec>(matrix.source));
+                                   const OptionalFile& file, std::int64_t node_rows) {
+  if (file) return mpi::detail::read_own_rows<T>(world, *file, node_rows);
+  return mpi::detail::generate_own_rows<T>(world, std::get<GeneratorSpec>(matrix.source),
+                                           node_rows);
+}
+
+std::int64_t rows_of_a_node(const MultiVector<double>& coordinates, std::int64_t rows) {
+  if (coordinates.length == 0) return 1;
+  if (rows > 0 && rows % coordinates.length == 0) return rows / coordinates.length;
+  throw ArgumentError(
+      fmt::format("there are coordinates for {} nodes, which can't share {} rows evenly",
+                  coordinates.length, rows));
+}
+
+MultiVectorView<const double, Cpu> share_of(const MultiVector<double>& coordinates,
+                                            mpi::Share rows) {
+  if (coordinates.length == 0) return {};
+  const std::int64_t node_rows = rows_of_a_node(coordinates, rows.total);
+  return {std::span(coordinates.elements).subspan(rows.first / node_rows), rows.count / node_rows,
+          coordinates.vectors, Order::column_major, coordinates.length};
 }
 
 template <Scalar T, class Where>
 void solve_on(const Communicator& world, Where where, const Csr<T, std::int64_t>& own,
-              GivenVectors given, const SolveArguments& arguments, SolveReport& report) {
-  const SolveChoices& choices = arguments.settings.choices;
+              GivenVectors given, const MultiVector<double>& coordinates,
+              const SolveArguments& arguments, SolveReport& report) {
   const dynamic::Stopwatch setup;
   const mpi::DistributedMatrix matrix(world, own, where);
   const mpi::Share rows = matrix.rows();
+  SolveChoices choices = arguments.settings.choices;
+  choices.coordinates = share_of(coordinates, rows);
   detail::MatrixTraits traits{};
   all_or_none(world, [&] { traits = detail::traits_of(own.view(), rows.first, Cpu{}); });
   const std::vector<std::int64_t> entries = world.gather(own.nnz());
-  dynamic::Strategy strategy({combined(world, traits), ComplexScalar<T>, rows.total,
-                              std::reduce(entries.begin(), entries.end())},
+  dynamic::Strategy strategy({combined(world, traits), ComplexScalar<T>, rows.total, rows.total,
+                              std::reduce(entries.begin(), entries.end()), detail::is_gpu<Where>},
                              choices);
-  Operator<T, Where> blocks;
-  if (choices.preconditioner == "block-jacobi") {
-    blocks = mpi::block_jacobi(world, own, choices.block_rows.value_or(dynamic::default_block_rows),
-                               where);
-  }
+  const dynamic::NamedPreconditioners<T, Where> preconditioners(
+      strategy.attempts(), [&](const dynamic::Attempt& attempt) {
+        if (attempt.preconditioner == "block-jacobi") {
+          return mpi::block_jacobi(world, own,
+                                   choices.block_rows.value_or(dynamic::default_block_rows), where);
+        }
+        return mpi::on_own_block(world, own, where, [&](CsrView<T, std::int64_t> block) {
+          return dynamic::make_from_entries(attempt, block, choices, where);
+        });
+      });
   const double setup_seconds = setup.seconds();
 
-  Problem<T> problem(std::move(given), own, rows.first,
+  Problem<T> problem(std::move(given), own, rows.first, rows.count,
                      [&](bool holds) { return std::ranges::min(world.gather(holds)) != 0; });
   report.rhs = problem.source_of_b;
 
   std::optional<mpi::DistributedSolver<T, Where>> solver;
-  const auto prepare = [&](Method method, const std::string& preconditioner) {
-    solver.emplace(matrix, method, dynamic::preconditioner_named(preconditioner, blocks));
+  const auto prepare = [&](const dynamic::Attempt& attempt) {
+    solver.reset();
+    solver.emplace(matrix, strategy.method_of(attempt), preconditioners.of(attempt));
   };
   const auto solve_column = [&](std::int64_t v, const SolveOptions& options) {
     AutomaticResult result;
@@ -152,7 +182,8 @@ void solve_on_ranks(const SolveArguments& arguments) {
   const auto why = why_ranks_use_cpus(world, arguments.hardware);
 
   all_or_none(world, [&] {
-    if (world.rank() == 0) prepare_output(arguments.output, {arguments.matrix, arguments.rhs});
+    if (world.rank() == 0)
+      prepare_output(arguments.output, {arguments.matrix, arguments.rhs, arguments.coordinates});
   });
   const auto open_if = [&](bool wanted, const std::string& name) {
     return wanted ? open_on_all_ranks(world, name) : OptionalFile{};
@@ -160,19 +191,27 @@ void solve_on_ranks(const SolveArguments& arguments) {
   OptionalFile matrix_file = open_if(!is_generator_spec(arguments.matrix), arguments.matrix);
   OptionalFile rhs = open_if(!arguments.rhs.empty(), arguments.rhs);
   OptionalFile first_guess = open_if(!arguments.first_guess.empty(), arguments.first_guess);
+  OptionalFile coordinates_file = open_if(!arguments.coordinates.empty(), arguments.coordinates);
   GivenVectors given;
+  MultiVector<double> coordinates;
+  std::int64_t node_rows = 1;
   bool complex = false;
   all_or_none(world, [&] {
     const auto open = matrix_file ? dynamic::OpenMatrix(*matrix_file) : dynamic::OpenMatrix(matrix);
+    if (arguments.settings.choices.method == "lsmr")
+      throw ArgumentError("least squares can't be shared among ranks; use tamis solve");
+    detail::require_square(open.rows(), open.cols());
     given = read_given_vectors(std::exchange(rhs, {}), std::exchange(first_guess, {}), open);
+    coordinates = read_coordinates(std::exchange(coordinates_file, {}));
+    node_rows = rows_of_a_node(coordinates, open.rows());
     complex = open.is_complex() || given.is_complex();
   });
   complex = std::ranges::max(world.gather(complex)) != 0;
   SolveReport report{why};
   const auto solve_as = [&]<Scalar T>(T) {
-    const auto own = load_own_rows<T>(world, matrix, std::exchange(matrix_file, {}));
-    why ? solve_on<T>(world, Cpu{}, own, std::move(given), arguments, report)
-        : solve_on<T>(world, Gpu{}, own, std::move(given), arguments, report);
+    const auto own = load_own_rows<T>(world, matrix, std::exchange(matrix_file, {}), node_rows);
+    why ? solve_on<T>(world, Cpu{}, own, std::move(given), coordinates, arguments, report)
+        : solve_on<T>(world, Gpu{}, own, std::move(given), coordinates, arguments, report);
   };
   complex ? solve_as(std::complex<double>{}) : solve_as(0.0);
   all_or_none(world, [&] {

@@ -18,16 +18,18 @@ void solve(const SolveArguments& arguments) {
   const dynamic::MatrixSource source = matrix_argument(arguments.matrix);
   SolveReport report{.why_cpu = why_cpu(arguments.hardware)};
   // The first guess may be overwritten, as that is how a solve is continued.
-  prepare_output(arguments.output, {arguments.matrix, arguments.rhs});
+  prepare_output(arguments.output, {arguments.matrix, arguments.rhs, arguments.coordinates});
   show_progress("reading " + source.name);
   dynamic::OpenMatrix matrix(source);
   GivenVectors given = read_given_vectors(open_if_named(arguments.rhs),
                                           open_if_named(arguments.first_guess), matrix);
+  const MultiVector<double> coordinates = read_coordinates(open_if_named(arguments.coordinates));
+  SolveChoices choices = arguments.settings.choices;
+  choices.coordinates = coordinates.view();
 
   const auto solve_csr = [&]<Scalar T, Index I>(Csr<T, I> csr) {
-    Problem<T> problem(std::move(given), csr, 0);
-    dynamic::Solver solver(std::move(csr), side_for(report.why_cpu, arguments.hardware),
-                           arguments.settings.choices);
+    Problem<T> problem(std::move(given), csr, 0, csr.cols);
+    dynamic::Solver solver(std::move(csr), side_for(report.why_cpu, arguments.hardware), choices);
     report.rhs = problem.source_of_b;
     report.columns = solve_columns(problem.b.vectors, arguments.settings.options, true,
                                    [&](std::int64_t v, const SolveOptions& options) {

@@ -30,9 +30,12 @@ struct GivenVectors {
   bool is_complex() const;
 };
 
-/// Throws ArgumentError unless the matrix is square, and the vectors fit it and each other.
+/// Throws ArgumentError unless the vectors fit the matrix and each other.
 GivenVectors read_given_vectors(const OptionalFile& rhs, const OptionalFile& first_guess,
                                 const dynamic::OpenMatrix& matrix);
+
+/// A row for each node; none without a file.
+MultiVector<double> read_coordinates(const OptionalFile& file);
 
 /// Whether A times ones would be nothing but the rounding of these rows' values.
 template <Scalar T, Index I>
@@ -56,14 +59,14 @@ struct Problem {
   MultiVector<T> b;
   MultiVector<T> x;
 
-  /// `own` is the matrix's rows from `first_row` on. `on_all` says whether a fact holds for every
-  /// process.
+  /// `own` is the matrix's rows from `first_row` on, and x has `unknowns` from there. `on_all` says
+  /// whether a fact holds for every process.
   template <Index I>
-  Problem(GivenVectors given, const Csr<T, I>& own, std::int64_t first_row,
+  Problem(GivenVectors given, const Csr<T, I>& own, std::int64_t first_row, std::int64_t unknowns,
           const std::function<bool(bool)>& on_all = std::identity{})
       : source_of_b(std::move(given.source_of_b)),
         b(share_of(given.b, given.b ? given.b->vectors : 1, first_row, own.rows)),
-        x(share_of(given.first_guess, b.vectors, first_row, own.rows)) {
+        x(share_of(given.first_guess, b.vectors, first_row, unknowns)) {
     if (given.b) return;
     const bool varies = on_all(rows_sum_to_zero(own));
     source_of_b = varies ? "A times v, where v[j] = 1 + (j mod 7) / 8, as A's rows sum to zero"

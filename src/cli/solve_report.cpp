@@ -22,24 +22,29 @@ std::string as_text(const AutomaticResult& result, const std::string& rhs,
       "b               {}\n"
       "Status          {}\n"
       "Iterations      {}, in {} after {} of set-up\n"
-      "Residual        {:.3e}\n",
+      "Residual        {:.3e}{}\n",
       place, result.method, result.method_reason, result.preconditioner,
       result.preconditioner_reason, text::printable(rhs), to_string(result.status),
       text::grouped(result.iterations), text::duration(1e6 * result.seconds),
-      text::duration(1e6 * result.setup_seconds), result.residual);
+      text::duration(1e6 * result.setup_seconds), result.residual,
+      result.normal_residual
+          ? fmt::format(", and {:.3e} in the normal equations", *result.normal_residual)
+          : "");
 }
 
 nlohmann::ordered_json as_json(const AutomaticResult& result) {
-  return {{"status", to_string(result.status)},
-          {"iterations", result.iterations},
-          {"residual", result.residual},
-          {"method", result.method},
-          {"method_reason", result.method_reason},
-          {"preconditioner", result.preconditioner},
-          {"preconditioner_reason", result.preconditioner_reason},
-          {"message", result.message()},
-          {"seconds", result.seconds},
-          {"setup_seconds", result.setup_seconds}};
+  nlohmann::ordered_json object{{"status", to_string(result.status)},
+                                {"iterations", result.iterations},
+                                {"residual", result.residual},
+                                {"method", result.method},
+                                {"method_reason", result.method_reason},
+                                {"preconditioner", result.preconditioner},
+                                {"preconditioner_reason", result.preconditioner_reason},
+                                {"message", result.message()},
+                                {"seconds", result.seconds},
+                                {"setup_seconds", result.setup_seconds}};
+  if (result.normal_residual) object["normal_residual"] = *result.normal_residual;
+  return object;
 }
 
 auto worst_of(const std::vector<AutomaticResult>& columns) {

@@ -1,2 +1,2 @@
 target_sources(tamis PRIVATE
-  automatic_solver.cpp open_matrix.cpp plan.cpp settings.cpp solver.cpp strategy.cpp)
+  attempts.cpp automatic_solver.cpp open_matrix.cpp plan.cpp settings.cpp solver.cpp strategy.cpp)

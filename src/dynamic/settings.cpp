@@ -7,7 +7,7 @@
 #include <charconv>
 #include <limits>
 
-#include "src/dynamic/strategy.hpp"
+#include "src/dynamic/attempts.hpp"
 
 namespace tamis::dynamic {
 namespace {
@@ -32,10 +32,12 @@ struct Setting : SettingInfo {
 };
 
 constexpr auto settings = std::to_array<Setting>({
-    {{"method", "NAME", "cg, bicgstab or gmres (default: those that suit the matrix, in turn)"},
+    {{"method", "NAME",
+      "cg, minres, bicgstab, gmres or lsmr (default: those that suit the matrix, in turn)"},
      [](Settings& to, Text name) { check({.method = to.choices.method = name}); }},
     {{"preconditioner", "NAME",
-      "jacobi, block-jacobi, chebyshev or none (default: jacobi, then none)"},
+      "jacobi, block-jacobi, chebyshev, multigrid, ilu, ilut or none (default: those that suit the "
+      "matrix, in turn)"},
      [](Settings& to, Text name) { check({.preconditioner = to.choices.preconditioner = name}); }},
     {{"tolerance", "NUMBER", "On |b - A x| / |b| (default: 1e-8)"},
      [](Settings& to, Text text) { to.options.tolerance = number_in(text, 0.0); }},

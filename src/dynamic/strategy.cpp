@@ -1,7 +1,6 @@
 #include "src/dynamic/strategy.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,14 +8,6 @@
 
 namespace tamis::dynamic {
 namespace {
-
-using Names = std::vector<std::string>;
-
-void require_among(const char* what, const std::string& name, const Names& names) {
-  if (name.empty() || std::ranges::find(names, name) != names.end()) return;
-  throw ArgumentError(
-      fmt::format("there is no {} '{}'; choose from {}", what, name, fmt::join(names, ", ")));
-}
 
 /// How many iterations an attempt may go without progress. A method needs about the square root of
 /// the rows to cross a mesh. It may need more than all of them, which only a small matrix is given.
@@ -34,117 +25,135 @@ bool is_final(const SolveResult& result) {
 
 }  // namespace
 
-void check(const SolveChoices& choices) {
-  require_among("method", choices.method, {"cg", "bicgstab", "gmres"});
-  require_among("preconditioner", choices.preconditioner,
-                {"jacobi", "block-jacobi", "chebyshev", "none"});
-  if (choices.restart && !choices.method.empty() && choices.method != "gmres") {
-    throw ArgumentError("a restart length applies only to gmres, not to " + choices.method);
-  }
-  if (choices.block_rows && choices.preconditioner != "block-jacobi") {
-    throw ArgumentError("a block size applies only to the preconditioner block-jacobi");
-  }
-  if (choices.restart && *choices.restart < 1) {
-    throw ArgumentError(fmt::format("GMRES can't restart every {} iterations", *choices.restart));
-  }
-}
-
 Strategy::Strategy(const SystemFacts& facts, const SolveChoices& choices)
-    : gmres_{choices.restart.value_or(Gmres{}.restart)}, patience_(patience_for(facts)) {
-  const std::string symmetric = facts.complex ? "Hermitian" : "symmetric";
-  Names methods{"bicgstab", "gmres"};
-  if (!choices.method.empty()) {
-    methods = {choices.method};
-  } else if (!facts.traits.is_hermitian()) {
-    method_reason_ = "the matrix isn't " + symmetric;
-  } else if (facts.traits.nonpositive_diagonals > 0) {
-    method_reason_ = "the diagonal isn't all positive";
-  } else {
-    methods.insert(methods.begin(), "cg");
-    method_reason_ = "the matrix is " + symmetric + ", with a positive diagonal";
-  }
+    : attempts_(attempts_for(facts, choices)),
+      restart_(choices.restart.value_or(Gmres{}.restart)),
+      patience_(patience_for(facts)) {}
 
-  Names preconditioners{"jacobi", "none"};
-  if (!choices.preconditioner.empty()) {
-    preconditioners = {choices.preconditioner};
-  } else if (facts.traits.has_zero_on_diagonal()) {
-    preconditioners = {"none"};
-    preconditioner_reason_ = fmt::format("the diagonal is zero in row {}, counting from 0",
-                                         facts.traits.first_zero_on_diagonal);
-  } else {
-    preconditioner_reason_ = "the default";
-  }
-  first_preconditioner_ = preconditioners.front();
-  for (const std::string& preconditioner : preconditioners) {
-    for (const std::string& method : methods) attempts_.push_back({method, preconditioner});
-  }
+Method Strategy::method_of(const Attempt& attempt) const {
+  if (attempt.method == "cg") return Cg{};
+  if (attempt.method == "minres") return Minres{};
+  if (attempt.method == "bicgstab") return Bicgstab{};
+  // These two may round too coarsely to pass for linear.
+  return Gmres{restart_, attempt.preconditioner == "ilut" || attempt.preconditioner == "multigrid"};
 }
 
-Method Strategy::method_named(const std::string& name) const {
-  if (name == "cg") return Cg{};
-  if (name == "gmres") return gmres_;
-  return Bicgstab{};
+bool Strategy::is_worth_trying(const Attempt& attempt, const std::vector<Setback>& setbacks) const {
+  using enum Attempt::When;
+  if (attempt.when == (is_indefinite_ ? unless_indefinite : if_indefinite)) return false;
+  // A patient attempt repeats a quick one only if that was cut short.
+  return attempt.pace > 0 || std::ranges::none_of(setbacks, [&](const Setback& earlier) {
+           return !earlier.may_be_retried && earlier.attempt.method == attempt.method &&
+                  earlier.attempt.preconditioner == attempt.preconditioner;
+         });
+}
+
+std::optional<std::string> Strategy::prepare(const System& system, std::size_t index) {
+  const Attempt& attempt = attempts_.list[index];
+  try {
+    if (std::exchange(prepared_, -1) != index) system.prepare(attempt);
+  } catch (const Error& error) {
+    const bool may_pass = dynamic_cast<const ArgumentError*>(&error) != nullptr ||
+                          dynamic_cast<const OutOfMemoryError*>(&error) != nullptr;
+    if (!may_pass || attempts_.preconditioner_is_fixed || !attempt.needs_entries()) throw;
+    return error.what();
+  }
+  prepared_ = index;
+  return std::nullopt;
 }
 
 /// One attempt, which follows `earlier` iterations.
-SolveResult Strategy::watch(const System& system, SolveOptions options, std::int64_t earlier,
-                            bool is_last) const {
+Strategy::Outcome Strategy::watch(const System& system, SolveOptions options, std::int64_t earlier,
+                                  std::size_t index) const {
   std::stop_source stop;
   const std::stop_callback pass_on(std::exchange(options.stop, stop.get_token()),
                                    [&] { stop.request_stop(); });
   if (options.max_iterations) *options.max_iterations -= earlier;
 
   // A caller's own limit buys more patience, and the last attempt may use it all.
+  const bool is_last = index + 1 == attempts_.list.size();
   const std::int64_t patience =
       std::max(patience_, options.max_iterations.value_or(0) / (is_last ? 1 : 2));
+  const auto pace = static_cast<double>(attempts_.list[index].pace);
   bool stalled = false;
+  bool slow = false;
+  double first = 0;
   double mark = INFINITY;
   std::int64_t marked_at = 0;
   options.on_progress = [&, tell = options.on_progress](std::int64_t iterations, double residual) {
     if (tell) tell(earlier + iterations, residual);
+    if (first == 0) first = residual;
     if (residual < 0.9 * mark) {
       mark = residual;
       marked_at = iterations;
     }
     if (iterations - marked_at > patience && stop.request_stop()) stalled = true;
+    const double allowed = pace * (1 + std::log10(first / mark));
+    if (pace > 0 && static_cast<double>(iterations) > allowed && stop.request_stop()) slow = true;
   };
-  SolveResult result = system.solve(options);
-  if (stalled && result.status == SolveStatus::cancelled) result.status = SolveStatus::stagnated;
-  return result;
+  Outcome outcome{system.solve(options)};
+  if ((stalled || slow) && outcome.status == SolveStatus::cancelled) {
+    outcome.status = SolveStatus::stagnated;
+    outcome.was_too_slow = slow;
+  }
+  return outcome;
+}
+
+/// A setback explains the choice of method if its preconditioner is the result's.
+void Strategy::explain(AutomaticResult& result, const std::vector<Setback>& setbacks) const {
+  result.method_reason = attempts_.method_reason;
+  result.preconditioner_reason =
+      result.preconditioner == first_preconditioner_ ? attempts_.preconditioner_reason : "";
+  if (attempts_.list.size() == 1) return;
+  for (const auto& [attempt, cause, may_be_retried] : setbacks) {
+    const std::string& other = attempt.preconditioner;
+    const bool is_same = other == result.preconditioner;
+    std::string& reason = is_same ? result.method_reason : result.preconditioner_reason;
+    reason += fmt::format("{}{}{} {}", reason.empty() ? "" : "; ", attempt.method,
+                          is_same           ? ""
+                          : other == "none" ? " alone"
+                                            : " with " + other,
+                          cause);
+  }
 }
 
 AutomaticResult Strategy::run(const System& system, const SolveOptions& options) {
+  std::vector<Attempt>& list = attempts_.list;
   AutomaticResult total;
-  std::string setbacks = setbacks_;
+  bool has_verdict = false;
   std::int64_t iterations = 0;
   std::vector<double> history;
-  for (std::size_t i = 0; i < attempts_.size(); ++i) {
-    const Attempt attempt = attempts_[i];
-    if (std::exchange(prepared_, -1) != i) {
-      const Stopwatch setup;
-      system.prepare(method_named(attempt.method), attempt.preconditioner);
-      total.setup_seconds += setup.seconds();
+  std::vector<Setback> setbacks;
+  for (std::size_t i = 0; i < list.size(); ++i) {
+    const Attempt attempt = list[i];
+    if (i > 0 && !is_worth_trying(attempt, setbacks)) continue;
+    const Stopwatch setup;
+    const std::optional<std::string> refusal = prepare(system, i);
+    total.setup_seconds += setup.seconds();
+    if (refusal) {
+      setbacks.push_back({attempt, "couldn't be set up, as " + *refusal, false});
+      continue;
     }
-    prepared_ = i;
     const Stopwatch solving;
-    const SolveResult result = watch(system, options, iterations, i + 1 == attempts_.size());
+    const Outcome result = watch(system, options, iterations, i);
     total.seconds += solving.seconds();
     iterations += result.iterations;
     // An attempt's history opens with the residual that it was handed.
     history.insert(history.end(), result.history.begin() + (history.empty() ? 0 : 1),
                    result.history.end());
 
-    if (i == 0 || is_final(result) || result.residual < total.residual / 2) {
+    if (!has_verdict || is_final(result) || result.residual < total.residual / 2) {
       static_cast<SolveResult&>(total) = result;
       total.method = attempt.method;
       total.preconditioner = attempt.preconditioner;
+      has_verdict = !result.was_too_slow;
     }
     total.residual = result.residual;
     total.scaled_residual = result.scaled_residual;
+    total.normal_residual = result.normal_residual;
     if (result.converged()) {
-      std::rotate(attempts_.begin(), attempts_.begin() + i, attempts_.end());
+      std::rotate(list.begin(), list.begin() + i, list.end());
       prepared_ = 0;
-      setbacks_ = setbacks;
     }
     if (is_final(result)) break;
     if (iterations == options.max_iterations && result.status != SolveStatus::non_finite) {
@@ -152,18 +161,18 @@ AutomaticResult Strategy::run(const System& system, const SolveOptions& options)
       total.obstacle = result.obstacle;
       break;
     }
-    if (attempts_.size() > 1) {
-      setbacks += fmt::format("; {}{} stopped as {}", attempt.method,
-                              attempt.preconditioner == first_preconditioner_ ? "" : " alone",
-                              to_string(result.status));
-    }
+    if (result.status == SolveStatus::indefinite && !attempt.needs_entries()) is_indefinite_ = true;
+    setbacks.push_back({attempt,
+                        result.was_too_slow
+                            ? "was too slow"
+                            : fmt::format("stopped as {}", to_string(result.status)),
+                        result.was_too_slow});
   }
+  setbacks.insert(setbacks.begin(), setbacks_.begin(), setbacks_.end());
+  if (total.converged()) setbacks_ = setbacks;
   total.iterations = iterations;
   total.history = std::move(history);
-  total.method_reason = method_reason_ + setbacks;
-  total.preconditioner_reason = total.preconditioner == first_preconditioner_
-                                    ? preconditioner_reason_
-                                    : "the solve failed with " + first_preconditioner_;
+  explain(total, setbacks);
   return total;
 }
 

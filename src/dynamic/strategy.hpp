@@ -1,4 +1,4 @@
-// Which methods and preconditioners an automatic solve tries, and when it moves on.
+// Running an automatic solve's attempts: when it moves on, and what it says of them.
 #pragma once
 
 #include <chrono>
@@ -8,12 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "kernels/sparse/traits.hpp"
-#include "tamis/solve.hpp"
+#include "src/dynamic/attempts.hpp"
 
 namespace tamis::dynamic {
-
-inline constexpr int default_block_rows = 4;
 
 class Stopwatch {
  public:
@@ -24,58 +21,50 @@ class Stopwatch {
   Clock::time_point start_ = Clock::now();
 };
 
-/// Throws ArgumentError for an unknown name, or a setting of something that was not chosen.
-void check(const SolveChoices& choices);
-
-struct SystemFacts {
-  detail::MatrixTraits traits;
-  bool complex;
-  std::int64_t rows;
-  std::int64_t entries;
-};
-
 /// It depends on no timing, so all processes of a distributed solve make the same attempts.
 class Strategy {
  public:
   /// One system, whose x each attempt improves.
   struct System {
-    /// Replaces the solver.
-    std::function<void(Method method, const std::string& preconditioner)> prepare;
+    /// Replaces the solver. If it throws ArgumentError or OutOfMemoryError for a preconditioner
+    /// that the caller didn't choose, the next attempt follows.
+    std::function<void(const Attempt&)> prepare;
     std::function<SolveResult(const SolveOptions&)> solve;
   };
 
+  /// Throws as `attempts_for` does.
   Strategy(const SystemFacts& facts, const SolveChoices& choices);
+
+  const Attempts& attempts() const { return attempts_; }
+  /// Not for LSMR.
+  Method method_of(const Attempt& attempt) const;
 
   AutomaticResult run(const System& system, const SolveOptions& options);
 
  private:
-  struct Attempt {
-    std::string method;
-    std::string preconditioner;
+  struct Setback {
+    Attempt attempt;
+    std::string cause;
+    bool may_be_retried;
+  };
+  struct Outcome : SolveResult {
+    bool was_too_slow = false;
   };
 
-  Method method_named(const std::string& name) const;
-  SolveResult watch(const System& system, SolveOptions options, std::int64_t earlier,
-                    bool is_last) const;
+  bool is_worth_trying(const Attempt& attempt, const std::vector<Setback>& setbacks) const;
+  /// Gives the reason if it can't.
+  std::optional<std::string> prepare(const System& system, std::size_t index);
+  Outcome watch(const System& system, SolveOptions options, std::int64_t earlier,
+                std::size_t index) const;
+  void explain(AutomaticResult& result, const std::vector<Setback>& setbacks) const;
 
-  std::vector<Attempt> attempts_;
+  Attempts attempts_;
+  std::string first_preconditioner_ = attempts_.list.front().preconditioner;
   std::size_t prepared_ = -1;
-  std::string method_reason_ = "as asked";
-  std::string preconditioner_reason_ = "as asked";
-  std::string first_preconditioner_;
-  std::string setbacks_;  ///< how the attempts before the one that worked ended
-  Gmres gmres_;
+  bool is_indefinite_ = false;
+  std::vector<Setback> setbacks_;  ///< of the attempts before the one that worked
+  int restart_;
   std::int64_t patience_;
 };
-
-/// `blocks` is block Jacobi, if that was chosen.
-template <Scalar T, class Where>
-Preconditioner<T, Where> preconditioner_named(const std::string& name,
-                                              const Operator<T, Where>& blocks) {
-  if (name == "none") return NoPreconditioner{};
-  if (name == "chebyshev") return Chebyshev{};
-  if (name == "block-jacobi") return blocks;
-  return Jacobi{};
-}
 
 }  // namespace tamis::dynamic

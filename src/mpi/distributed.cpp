@@ -126,6 +126,34 @@ Operator<T, Where> block_jacobi(MPI_Comm comm, CsrView<T, std::int64_t> own_rows
 }
 
 template <Scalar T, class Where>
+Operator<T, Where> on_own_block(MPI_Comm comm, CsrView<T, std::int64_t> own_rows, Where where,
+                                const std::type_identity_t<BlockMaker<T, Where>>& make) {
+  using tamis::detail::Array;
+  const Communicator ranks(comm);
+  const Shape shape = agree_on_shape(ranks, own_rows.rows, own_rows.cols, {});
+  Operator<T, Where> m;
+  all_or_none(comm, [&] {
+    tamis::detail::require_square(shape.rows.total(), shape.cols.total());
+    auto split = detail::split_columns(own_rows, shape.rows.share(ranks.rank()), true);
+    m = make(split.local.view());
+    if (!m.update) return;
+    split.origins.resize(split.local.nnz());
+    const auto origins = std::make_shared<const Array<std::int64_t, Where>>(
+        tamis::detail::array_of(split.origins, where));
+    m.pattern_hash = tamis::detail::hash_pattern(own_rows, Cpu{});
+    m.update = [=, update = m.update, entries = own_rows.nnz(),
+                home = tamis::detail::HomeDevice<Where>{}](SpanOn<const T, Where> values) {
+      tamis::detail::require_length("values", values.size(), entries);
+      const auto scope = home.enter();
+      Array<T, Where> of_block(origins->size(), where);
+      gather(values, origins->span(), of_block.span(), where);
+      update(of_block);
+    };
+  });
+  return m;
+}
+
+template <Scalar T, class Where>
 struct DistributedSolver<T, Where>::State {
   using Matrix = DistributedMatrix<T, Where>::State;
 
@@ -224,10 +252,12 @@ DistributedSolver<T, Where>& DistributedSolver<T, Where>::operator=(DistributedS
 template <Scalar T, class Where>
 DistributedSolver<T, Where>::~DistributedSolver() = default;
 
-#define TAMIS_INSTANTIATE(T, Where)           \
-  template class DistributedMatrix<T, Where>; \
-  template class DistributedSolver<T, Where>; \
-  template Operator<T, Where> block_jacobi(MPI_Comm, CsrView<T, std::int64_t>, int, Where);
+#define TAMIS_INSTANTIATE(T, Where)                                                         \
+  template class DistributedMatrix<T, Where>;                                               \
+  template class DistributedSolver<T, Where>;                                               \
+  template Operator<T, Where> block_jacobi(MPI_Comm, CsrView<T, std::int64_t>, int, Where); \
+  template Operator<T, Where> on_own_block(MPI_Comm, CsrView<T, std::int64_t>, Where,       \
+                                           const BlockMaker<T, Where>&);
 TAMIS_FOR_EACH_SCALAR_WITH(TAMIS_INSTANTIATE, Cpu)
 TAMIS_FOR_EACH_SCALAR_WITH(TAMIS_INSTANTIATE, Gpu)
 

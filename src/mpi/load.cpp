@@ -28,10 +28,11 @@ using tamis::detail::InputFile;
 using tamis::detail::RowRange;
 
 // `count` tells its counter of this rank's part of the entries.
-RowRange balanced_rows(const Communicator& comm, std::int64_t rows,
+RowRange balanced_rows(const Communicator& comm, std::int64_t rows, std::int64_t node_rows,
                        const std::function<void(const EntryCounter&)>& count) {
   constexpr std::int64_t most_runs = 1 << 17;
-  const std::int64_t run_rows = std::max<std::int64_t>(1, ceil_div(rows, most_runs));
+  const std::int64_t run_rows =
+      node_rows * std::max<std::int64_t>(1, ceil_div(rows / node_rows, most_runs));
   std::vector<std::int64_t> before;
   all_or_none(comm, [&] {
     before.resize(ceil_div(rows, run_rows) + 1);
@@ -50,7 +51,7 @@ RowRange balanced_rows(const Communicator& comm, std::int64_t rows,
   return {first_row(comm.rank()), first_row(comm.rank() + 1)};
 }
 
-RowRange balanced_rows(const Communicator& comm, const InputFile& file) {
+RowRange balanced_rows(const Communicator& comm, const InputFile& file, std::int64_t node_rows) {
   std::unique_ptr<tamis::detail::MatrixFile> matrix;
   all_or_none(comm, [&] { matrix = open_matrix(open_contents(file)); });
   const std::int64_t rows = matrix->header.rows;
@@ -59,17 +60,18 @@ RowRange balanced_rows(const Communicator& comm, const InputFile& file) {
     if (rows == seen.front()) return;
     throw IoError(fmt::format("{} is not the file that rank 0 has by that name", file.name()));
   });
-  return balanced_rows(comm, rows, [&](const EntryCounter& count) {
+  return balanced_rows(comm, rows, node_rows, [&](const EntryCounter& count) {
     if (comm.rank() == 0) count_entries(*matrix, count);
   });
 }
 
-RowRange balanced_rows(const Communicator& comm, const GeneratorSpec& spec) {
+RowRange balanced_rows(const Communicator& comm, const GeneratorSpec& spec,
+                       std::int64_t node_rows) {
   std::int64_t rows = 0;
   all_or_none(comm,
               [&] { rows = static_cast<std::int64_t>(tamis::detail::checked_extent(spec).rows); });
   const Share counted = Borders::even(rows, comm.size()).share(comm.rank());
-  return balanced_rows(comm, rows, [&](const EntryCounter& count) {
+  return balanced_rows(comm, rows, node_rows, [&](const EntryCounter& count) {
     tamis::detail::count_generated_entries(spec, {counted.first, counted.first + counted.count},
                                            count);
   });
@@ -105,8 +107,9 @@ InputFile detail::open_on_all_ranks(const Communicator& comm, const std::filesys
 }
 
 template <Scalar T>
-Csr<T, std::int64_t> detail::read_own_rows(const Communicator& comm, const InputFile& file) {
-  const RowRange rows = balanced_rows(comm, file);
+Csr<T, std::int64_t> detail::read_own_rows(const Communicator& comm, const InputFile& file,
+                                           std::int64_t node_rows) {
+  const RowRange rows = balanced_rows(comm, file, node_rows);
   Csr<T, std::int64_t> own;
   all_or_none(comm, [&] {
     own = tamis::detail::read_rows<T, std::int64_t>(*open_matrix(open_contents(file)), rows);
@@ -121,16 +124,25 @@ Csr<T, std::int64_t> read_matrix_market(MPI_Comm comm, const std::filesystem::pa
 }
 
 template <Scalar T>
-Csr<T, std::int64_t> generate(MPI_Comm comm, const GeneratorSpec& spec) {
-  const RowRange rows = balanced_rows(Communicator(comm), spec);
+Csr<T, std::int64_t> detail::generate_own_rows(const Communicator& comm, const GeneratorSpec& spec,
+                                               std::int64_t node_rows) {
+  const RowRange rows = balanced_rows(comm, spec, node_rows);
   Csr<T, std::int64_t> own;
   all_or_none(comm, [&] { own = tamis::detail::generate_rows<T, std::int64_t>(spec, rows); });
   return own;
 }
 
-#define TAMIS_INSTANTIATE(T)                                                                  \
-  template Csr<T, std::int64_t> read_matrix_market(MPI_Comm, const std::filesystem::path&);   \
-  template Csr<T, std::int64_t> detail::read_own_rows(const Communicator&, const InputFile&); \
+template <Scalar T>
+Csr<T, std::int64_t> generate(MPI_Comm comm, const GeneratorSpec& spec) {
+  return detail::generate_own_rows<T>(Communicator(comm), spec);
+}
+
+#define TAMIS_INSTANTIATE(T)                                                                   \
+  template Csr<T, std::int64_t> read_matrix_market(MPI_Comm, const std::filesystem::path&);    \
+  template Csr<T, std::int64_t> detail::read_own_rows(const Communicator&, const InputFile&,   \
+                                                      std::int64_t);                           \
+  template Csr<T, std::int64_t> detail::generate_own_rows(const Communicator&,                 \
+                                                          const GeneratorSpec&, std::int64_t); \
   template Csr<T, std::int64_t> generate(MPI_Comm, const GeneratorSpec&);
 TAMIS_FOR_EACH_SCALAR(TAMIS_INSTANTIATE)
 

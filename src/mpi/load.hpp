@@ -6,6 +6,7 @@
 #include "formats/input/input_file.hpp"
 #include "src/mpi/communicator.hpp"
 #include "tamis/csr.hpp"
+#include "tamis/generators.hpp"
 
 namespace tamis::mpi::detail {
 
@@ -13,8 +14,14 @@ namespace tamis::mpi::detail {
 tamis::detail::InputFile open_on_all_ranks(const Communicator& comm,
                                            const std::filesystem::path& path);
 
-/// As `mpi::read_matrix_market`, from such a file.
+/// As `mpi::read_matrix_market`, from such a file. Each run of `node_rows` rows stays on one rank.
 template <Scalar T>
-Csr<T, std::int64_t> read_own_rows(const Communicator& comm, const tamis::detail::InputFile& file);
+Csr<T, std::int64_t> read_own_rows(const Communicator& comm, const tamis::detail::InputFile& file,
+                                   std::int64_t node_rows = 1);
+
+/// The same for `mpi::generate`.
+template <Scalar T>
+Csr<T, std::int64_t> generate_own_rows(const Communicator& comm, const GeneratorSpec& spec,
+                                       std::int64_t node_rows = 1);
 
 }  // namespace tamis::mpi::detail

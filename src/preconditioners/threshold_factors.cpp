@@ -3,9 +3,10 @@
 // are never dropped, so that the pattern also serves new values.
 #include "src/preconditioners/threshold_factors.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <functional>
-#include <limits>
 #include <utility>
 
 #include "kernels/backend/arithmetic.hpp"
@@ -75,7 +76,10 @@ ThresholdFactors<W>::ThresholdFactors(CsrPattern<u32> matrix, std::span<const W>
   const std::vector<u32> order = order_for_little_fill(matrix, matching_);
   for (double tolerance = options.drop_tolerance;
        !factor(order, values, tolerance, most_entries);) {
-    if (std::isinf(tolerance)) throw ArgumentError("ILUT's factors would have 2^31 entries");
+    if (std::isinf(tolerance) || !options.may_raise_tolerance) {
+      throw ArgumentError(
+          fmt::format("ILUT's factors would have more than {:.0f} entries", most_entries));
+    }
     tolerance = tolerance < 0.1 ? std::max(10 * tolerance, 1e-8) : INFINITY;
   }
   for (u32& column : columns_) column = place_of_[column];

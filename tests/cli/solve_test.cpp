@@ -52,7 +52,9 @@ class SolveCommand : public test::Sandbox {
 TEST_F(SolveCommand, EveryMethodAndPreconditionerFindsX) {
   for (const std::string options :
        {"--method cg --preconditioner chebyshev", "--method bicgstab --preconditioner none",
-        "--method gmres --restart 5 --preconditioner block-jacobi --block-rows 3"}) {
+        "--method gmres --restart 5 --preconditioner block-jacobi --block-rows 3",
+        "--method minres --preconditioner ilu", "--preconditioner ilut",
+        "--preconditioner multigrid", "--method lsmr --preconditioner jacobi"}) {
     expect("tamis solve gen:stencil7:6 -o x.mtx --json " + options, 0,
            {R"("status": "converged")", R"("iterations": [1-9])", R"("residual": .*e-)"});
     expect_x(std::vector<double>(216, 1));
@@ -63,9 +65,10 @@ TEST_F(SolveCommand, SaysWhichMethodItChoseAndWhy) {
   expect("tamis solve spd.mtx --device cpu", 0,
          {"Runs on +the CPU", "Method +cg .the matrix is symmetric", "Preconditioner +jacobi"});
   expect("tamis solve general.mtx", 0, {"Method +bicgstab .the matrix isn't symmetric"});
-  expect("tamis solve indefinite.mtx", 0, {"Method +bicgstab .*cg stopped as indefinite"});
-  expect("tamis solve skew.mtx", 0,
-         {"Method +gmres .*bicgstab stopped as breakdown", "Preconditioner +none .*zero in row 0"});
+  expect("tamis solve indefinite.mtx", 0, {"Method +minres .*cg stopped as indefinite"});
+  expect("tamis solve skew.mtx", 0, {"Preconditioner +ilut .bicgstab alone stopped as breakdown"});
+  expect("tamis solve gen:stencil7:47", 0, {"Preconditioner +multigrid .*rows sum to about zero"});
+  expect("tamis solve skew.mtx --method gmres", 0, {"Preconditioner +none .*zero in row 0"});
 }
 
 TEST_F(SolveCommand, TakesBFromAFileOrTheArchive) {
@@ -102,20 +105,49 @@ TEST_F(SolveCommand, FailsUnlessItConverges) {
   expect("tamis solve indefinite.mtx --method cg", 1, {"indefinite"}, "positive definite");
   expect("tamis solve gen:stencil7:6:spd --tolerance 1e-30", 1, {"Method +cg", "stagnated"},
          "as good as this precision gives");
-  expect("tamis solve wide.mtx", 1, {"^$"}, "1 x 2, but must be square");
+  expect("tamis solve wide.mtx --method gmres", 1, {"^$"}, "1 x 2, but must be square");
   expect("tamis solve skew.mtx --preconditioner jacobi", 1, {"^$"}, "row 0");
+  expect("tamis solve skew.mtx --preconditioner ilu", 1, {"^$"}, "no pivot in row");
   expect("tamis solve gen:stencil7:2 --rhs b.mtx", 1, {"^$"}, "has 2 elements");
   expect("tamis solve spd.mtx --method lu", 2, {"^$"}, "--method");
   expect("tamis solve spd.mtx --tolerance nan", 2, {"^$"}, "--tolerance");
 }
 
 TEST_F(SolveCommand, MovesOnFromWhatFailsUnlessItWasAskedFor) {
-  expect(solve_case("grcar"), 0, {"Method +gmres .*bicgstab stopped"});
-  expect(solve_case("grcar") + " --max-iterations 1500", 0, {"Method +gmres"});
-  expect(solve_case("grcar") + " --method bicgstab", 1, {"Method +bicgstab"}, "didn't converge");
-  expect(solve_case("tiny_diagonal"), 0, {"Preconditioner +none .the solve failed with jacobi"});
-  expect(solve_case("tiny_diagonal") + " --preconditioner jacobi", 1, {"Preconditioner +jacobi"},
-         "didn't converge");
+  expect(solve_case("grcar"), 0, {"Preconditioner +ilut .bicgstab with jacobi"});
+  const std::string grcar = solve_case("grcar") + " --preconditioner jacobi";
+  expect(grcar, 0, {"Method +gmres .*bicgstab stopped"});
+  expect(grcar + " --max-iterations 1500", 0, {"Method +gmres"});
+  expect(grcar + " --method bicgstab", 1, {"Method +bicgstab"}, "didn't converge");
+  const std::string tiny = solve_case("tiny_diagonal") + " --method bicgstab";
+  expect(tiny, 0, {"Preconditioner +ilut .bicgstab with jacobi"});
+  expect(tiny + " --preconditioner jacobi", 1, {"Preconditioner +jacobi"}, "didn't converge");
+}
+
+TEST_F(SolveCommand, FitsWhatIsNotSquare) {
+  expect("tamis solve wide.mtx -o x.mtx", 0, {"Method +lsmr .the matrix isn't square"});
+  expect_x({1, 0});
+  write("tall.mtx", "%%MatrixMarket matrix array real general\n2 1\n1\n1\n");
+  write("x0.txt", "9\n");
+  expect("tamis solve tall.mtx --rhs b.mtx --x0 x0.txt -o x.mtx --json", 0,
+         {"normal_residual", "least residual"});
+  expect_x({6.5});
+  expect("tamis solve tall.mtx --x0 b.mtx", 1, {"^$"}, "needs 1");
+  expect("tamis solve tall.mtx --preconditioner ilu", 1, {"^$"}, "least squares");
+  expect(solve_case("no_solution") + " --method lsmr", 0, {"Residual +5.77"});
+}
+
+TEST_F(SolveCommand, GivesMultigridTheCoordinates) {
+  std::string coordinates;
+  for (int node = 0; node < 343; ++node)
+    coordinates += std::to_string(node % 7) + ' ' + std::to_string(node / 7 % 7) + ' ' +
+                   std::to_string(node / 49) + '\n';
+  write("xyz.txt", coordinates);
+  expect("tamis solve gen:fem3:7:spd --coordinates xyz.txt", 0,
+         {"Preconditioner +multigrid .coordinates were given"});
+  expect("tamis solve gen:fem3:6:spd --coordinates xyz.txt", 1, {"^$"}, "343");
+  expect("tamis solve spd.mtx --coordinates xyz.txt --preconditioner ilu", 2, {"^$"},
+         "only to the preconditioner multigrid");
 }
 
 TEST_F(SolveCommand, ClaimsOnlyWhatIsTrueAndKeepsTheBestX) {

@@ -4,7 +4,9 @@
 #include "src/dynamic/plan.hpp"
 #include "src/dynamic/settings.hpp"
 #include "src/dynamic/solver.hpp"
+#include "tamis/tamis.hpp"
 #include "tests/support/gpu.hpp"
+#include "tests/support/real_matrices.hpp"
 
 namespace tamis {
 namespace {
@@ -65,6 +67,51 @@ TEST(AutomaticSolve, FollowsSymmetryOnTheCpu) { expect_the_method_to_follow_symm
 TEST(AutomaticSolve, FollowsSymmetryOnTheGpu) {
   TAMIS_NEEDS_GPU();
   expect_the_method_to_follow_symmetry(Gpu{});
+}
+
+template <Scalar T, class Where>
+void expect_solution(const Csr<T>& a, Where where) {
+  const SpmvPlan plan(a, Cpu{});
+  std::vector<T> x(a.cols), b(a.rows);
+  for (std::int64_t j = 0; j < a.cols; ++j) x[j] = test::reference_x(j);
+  plan.apply(x, b);
+  std::ranges::fill(x, 0);
+  const AutomaticResult result = solve(a, b, x, where);
+  EXPECT_TRUE(result.converged()) << result.message();
+  const VectorOps<T, Cpu> ops(Cpu{});
+  const double norm = ops.norm(b);
+  plan.apply(-1, x, 1, b);
+  EXPECT_LE(ops.norm(b), 1.001e-8 * norm);
+}
+
+template <class Where>
+void expect_real_matrices_to_be_solved(Where where) {
+  int checked = 0;
+  for (const test::RealMatrix& real : test::real_matrices()) {
+    if (real.distinct_values == 1 || real.nnz > 200'000) continue;
+    SCOPED_TRACE(real.name);
+    real.is_complex ? expect_solution(read_matrix<std::complex<double>>(real.path), where)
+                    : expect_solution(read_matrix<double>(real.path), where);
+    ++checked;
+  }
+  if (checked == 0) GTEST_SKIP() << "TAMIS_SHARED_DIR holds no matrices";
+}
+
+TEST(AutomaticSolve, SolvesTheRealMatricesOnTheCpu) { expect_real_matrices_to_be_solved(Cpu{}); }
+TEST(AutomaticSolve, SolvesTheRealMatricesOnTheGpu) {
+  TAMIS_NEEDS_GPU();
+  expect_real_matrices_to_be_solved(Gpu{});
+}
+
+TEST(AutomaticSolve, MakesLaterPreconditionersFromItsOwnCopy) {
+  auto a = generate<double>("gen:reservoir:14");
+  AutomaticSolver<double, Cpu> solver(a, Cpu{});
+  std::vector<double> b(a.rows, 1), x(a.rows);
+  std::ranges::fill(a.values, NAN);
+  const AutomaticResult result = solver.solve(b, x);
+  EXPECT_TRUE(result.converged());
+  EXPECT_EQ(result.preconditioner, "multigrid");
+  EXPECT_EQ(result.preconditioner_reason, "cg with jacobi was too slow");
 }
 
 TEST(AutomaticSolve, TakesEverythingOnTheDevice) {

@@ -3,22 +3,33 @@
 
 #include <gmock/gmock.h>
 
+#include <cmath>
+
 namespace tamis::dynamic {
 namespace {
 
 using testing::ElementsAre;
 
-constexpr SystemFacts positive{{0, 0, detail::MatrixTraits::no_row}, false, 100, 500};
+using testing::HasSubstr;
+using testing::StartsWith;
+
+constexpr auto no_row = detail::MatrixTraits::no_row;
+constexpr SystemFacts positive{{0, 0, no_row}, false, 100, 100, 500};
+
+std::string name_of(const Attempt& attempt) {
+  return attempt.method + ' ' + attempt.preconditioner;
+}
 
 struct Script {
   std::vector<SolveResult> results;
+  std::string refused{};  ///< a preconditioner
   std::vector<std::string> prepared{};
   std::vector<std::optional<std::int64_t>> limits{};
 
   Strategy::System system() {
-    const auto prepare = [this](Method method, const std::string& preconditioner) {
-      prepared.push_back(std::array{"cg ", "bicgstab ", "gmres "}.at(method.index()) +
-                         preconditioner);
+    const auto prepare = [this](const Attempt& attempt) {
+      if (attempt.preconditioner == refused) throw OutOfMemoryError("it is full");
+      prepared.push_back(name_of(attempt));
     };
     return {prepare, [this](const SolveOptions& options) {
               limits.push_back(options.max_iterations);
@@ -27,18 +38,72 @@ struct Script {
   }
 };
 
-TEST(Strategy, TriesEachMethodThenDropsThePreconditionerAndRemembersWhatWorked) {
+TEST(Attempts, FollowTheMatrixAndTheChoices) {
+  const auto order = [](detail::MatrixTraits traits, std::int64_t rows,
+                        const SolveChoices& choices = {}) {
+    std::string names;
+    for (const Attempt& attempt : attempts_for({traits, false, rows, rows, 7 * rows}, choices).list)
+      names += name_of(attempt) + ", ";
+    return names;
+  };
+  constexpr std::int64_t large = 10'000'000;
+  EXPECT_THAT(order({0, 0, no_row, 100}, 100), StartsWith("cg jacobi, cg multigrid, "));
+  EXPECT_THAT(order({0, 0, no_row, 0}, large), StartsWith("cg jacobi, cg multigrid, "));
+  EXPECT_THAT(order({0, 0, no_row, large}, large), StartsWith("cg multigrid, "));
+  EXPECT_THAT(order({0, large, no_row, large}, large), StartsWith("minres multigrid, "));
+  EXPECT_THAT(order({1, 0, no_row, large}, large),
+              StartsWith("bicgstab multigrid, bicgstab jacobi, bicgstab ilu, bicgstab jacobi, "));
+  EXPECT_EQ(order({1, 5, 0}, 100),
+            "bicgstab none, gmres ilut, gmres ilut, bicgstab none, gmres none, ");
+  EXPECT_EQ(order({0, 5, no_row}, 100, {"minres"}), "minres jacobi, minres none, ");
+  EXPECT_EQ(order({0, 0, no_row}, 100, {"", "ilut"}), "gmres ilut, bicgstab ilut, ");
+  EXPECT_EQ(order({0, 0, no_row}, 100, {"lsmr"}), "lsmr none, lsmr jacobi, ");
+}
+
+TEST(Strategy, MovesOnAndRemembersWhatWorked) {
   const SolveResult failed{SolveStatus::breakdown, 3, 1};
-  Script script{{failed, failed, failed, {SolveStatus::converged, 4}, {SolveStatus::converged, 5}}};
+  Script script{{failed, failed, failed, {SolveStatus::converged, 4}, {SolveStatus::converged, 5}},
+                "multigrid"};
   Strategy strategy(positive, {});
   const AutomaticResult first = strategy.run(script.system(), {});
   EXPECT_EQ(first.iterations, 13);
-  EXPECT_EQ(first.preconditioner, "none");
+  EXPECT_THAT(first.method_reason, HasSubstr("; cg stopped as breakdown"));
+  EXPECT_THAT(first.preconditioner_reason,
+              HasSubstr("cg with multigrid couldn't be set up, as it is full"));
   const AutomaticResult second = strategy.run(script.system(), {});
   EXPECT_EQ(second.iterations, 5);
   EXPECT_EQ(second.method_reason, first.method_reason);
   EXPECT_THAT(script.prepared,
-              ElementsAre("cg jacobi", "bicgstab jacobi", "gmres jacobi", "cg none"));
+              ElementsAre("cg jacobi", "gmres ilut", "gmres ilut", "minres jacobi"));
+  EXPECT_THROW(Strategy(positive, {"", "multigrid"}).run(script.system(), {}), OutOfMemoryError);
+}
+
+TEST(Strategy, TurnsToMinresOnceTheMatrixProvesIndefinite) {
+  Script script{{{SolveStatus::indefinite, 3, 1}, {SolveStatus::converged, 4}}};
+  Strategy(positive, {}).run(script.system(), {});
+  EXPECT_THAT(script.prepared, ElementsAre("cg jacobi", "minres jacobi"));
+}
+
+TEST(Strategy, ASlowAttemptGivesWayAndIsTakenUpAgainIfAllElseFails) {
+  for (const double iterations_a_digit : {20, 200}) {
+    bool has_jacobi = false;
+    const auto prepare = [&](const Attempt& next) { has_jacobi = next.preconditioner == "jacobi"; };
+    const auto steady = [&](const SolveOptions& options) {
+      if (!has_jacobi) return SolveResult{SolveStatus::breakdown, 0, 1};
+      SolveResult result{SolveStatus::converged, 0, 1};
+      while (result.residual > 1e-8 && !options.stop.stop_requested()) {
+        result.residual =
+            std::pow(10, static_cast<double>(-++result.iterations) / iterations_a_digit);
+        options.on_progress(result.iterations, result.residual);
+      }
+      if (options.stop.stop_requested()) result.status = SolveStatus::cancelled;
+      return result;
+    };
+    const AutomaticResult result = Strategy(positive, {}).run({prepare, steady}, {});
+    EXPECT_TRUE(result.converged());
+    EXPECT_EQ(result.method_reason.ends_with("cg was too slow"), iterations_a_digit > 100);
+    EXPECT_LT(result.iterations, 8.5 * iterations_a_digit);
+  }
 }
 
 TEST(Strategy, SharesTheIterationLimitAmongAttempts) {
@@ -66,7 +131,7 @@ TEST(Strategy, StopsAnAttemptThatGetsNowhereUnlessALimitWasGiven) {
     if (options.stop.stop_requested()) result.status = SolveStatus::cancelled;
     return result;
   };
-  const Strategy::System system{[](Method, const std::string&) {}, creep};
+  const Strategy::System system{[](const Attempt&) {}, creep};
   Strategy strategy(positive, {"gmres", "none"});
   const AutomaticResult stalled = strategy.run(system, {});
   EXPECT_EQ(stalled.status, SolveStatus::stagnated);

@@ -45,6 +45,21 @@ TEST_F(MpiCommand, SeesAsymmetryBetweenRanksAndTakesMoreRanksThanRows) {
   EXPECT_THAT(outcome.out, HasSubstr("isn't symmetric"));
 }
 
+TEST_F(MpiCommand, EachRankPreconditionsItsOwnBlock) {
+  std::string coordinates;
+  for (int node = 0; node < 125; ++node)
+    coordinates += std::to_string(node % 5) + ' ' + std::to_string(node / 5 % 5) + ' ' +
+                   std::to_string(node / 25) + '\n';
+  write("xyz.txt", coordinates);
+  for (const std::string inputs :
+       {"gen:fem3:5:spd --coordinates xyz.txt", "gen:reservoir:8 --preconditioner multigrid",
+        "gen:stencil7:1 --preconditioner ilut"}) {
+    const Outcome outcome = on_ranks(3, "tamis-mpi solve " + inputs);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_THAT(outcome.out, testing::ContainsRegex("Preconditioner +(multigrid|ilut)"));
+  }
+}
+
 TEST_F(MpiCommand, TakesNpzFilesListsAndPipes) {
   std::filesystem::copy("data/cases/files", path(""));
   write("m/m.mtx", read("three_rows.mtx"));
@@ -66,6 +81,7 @@ TEST_F(MpiCommand, AnyFailureEndsAllRanksWithOneMessage) {
   expect_one_message("/dev/null", 1, "is empty");
   expect_one_message("bad.mtx -o bad.mtx", 1, "would overwrite");
   expect_one_message("gen:wide:4", 1, "square");
+  expect_one_message("gen:stencil7:6 --method lsmr", 1, "least squares");
   expect_one_message("gen:stencil7:6 --max-iterations 1", 1, "iteration limit");
   expect_one_message("gen:stencil7:6 -o absent/x.mtx", 1, "absent/x.mtx");
   expect_one_message("gen:stencil7:6 --method lu", 2, "--method");

@@ -2,7 +2,9 @@
 #include <algorithm>
 #include <limits>
 
+#include "tamis/factorisations.hpp"
 #include "tamis/matrix_market.hpp"
+#include "tamis/multigrid.hpp"
 #include "tests/mpi/ranks.hpp"
 #include "tests/support/real_matrices.hpp"
 
@@ -157,10 +159,13 @@ TYPED_TEST(OnRanks, EveryMethodAndPreconditionerRepeatsBitForBit) {
   const auto own =
       mpi::generate<Complex>(MPI_COMM_WORLD, parse_generator_spec("gen:stencil7:6:spd"));
   using Choice = Preconditioner<Complex, TypeParam>;
-  for (const Method method : {Method{Cg{}}, Method{Bicgstab{}}, Method{Gmres{100}}}) {
+  for (const Method method :
+       {Method{Cg{}}, Method{Bicgstab{}}, Method{Gmres{100}}, Method{Minres{}}}) {
     for (const Choice& preconditioner :
          {Choice{Jacobi{}}, Choice{NoPreconditioner{}}, Choice{Chebyshev{}},
-          Choice{mpi::block_jacobi(MPI_COMM_WORLD, own, 4, where)}}) {
+          Choice{mpi::block_jacobi(MPI_COMM_WORLD, own, 4, where)},
+          Choice{mpi::on_own_block(MPI_COMM_WORLD, own, where,
+                                   [&](auto block) { return multigrid(block, where); })}}) {
       SolveResult result;
       const std::vector<Complex> x = solve(own, where, method, preconditioner, result);
       EXPECT_TRUE(result.converged());
@@ -176,10 +181,12 @@ TYPED_TEST(OnRanks, TheMatrixAndItsPreconditionerFollowNewValues) {
   const auto before = mpi::generate<double>(MPI_COMM_WORLD, parse_generator_spec("gen:stencil7:6"));
   const auto after =
       mpi::generate<double>(MPI_COMM_WORLD, parse_generator_spec("gen:stencil7:6:spd"));
-  for (const bool blocks : {false, true}) {
+  for (const std::string kind : {"chebyshev", "blocks", "ilu"}) {
     const auto preconditioner = [&](const Rows& own) -> Preconditioner<double, TypeParam> {
-      if (!blocks) return Chebyshev{};
-      return mpi::block_jacobi(MPI_COMM_WORLD, own, 4, where);
+      if (kind == "chebyshev") return Chebyshev{};
+      if (kind == "blocks") return mpi::block_jacobi(MPI_COMM_WORLD, own, 4, where);
+      return mpi::on_own_block(MPI_COMM_WORLD, own, where,
+                               [&](auto block) { return ilu(block, where); });
     };
     const auto solution = [&](auto& solver) {
       std::vector<double> x(after.rows);

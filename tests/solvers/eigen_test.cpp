@@ -305,5 +305,25 @@ TEST(EigenSolvers, SolveTheRowsThatAPenaltyOutweighs) {
   }
 }
 
+TEST(EigenSolvers, TakeTamissOwnPreconditioners) {
+  const Columns a = generated<double>("gen:reservoir:10");
+  const Columns lower = a.triangularView<Eigen::Lower>();
+  const VectorXd b = ramp<double>(a.rows());
+  const auto iterations = [&](auto&& solver, const Columns& matrix) {
+    const VectorXd x = solver.setTolerance(1e-8).compute(matrix).solve(b);
+    EXPECT_LT((a * x - b).norm(), 1e-7 * b.norm());
+    EXPECT_EQ(solver.runsOnGpu(), gpu_available());
+    return solver.iterations();
+  };
+  const auto jacobi = iterations(ConjugateGradient<Columns>(), lower);
+  EXPECT_LT(iterations(ConjugateGradient<Columns, Eigen::Lower, IluPreconditioner>(), lower),
+            0.7 * jacobi);
+  EXPECT_LT(iterations(ConjugateGradient<Columns, Eigen::Lower, MultigridPreconditioner>(), lower),
+            0.4 * jacobi);
+  BiCGSTAB<Columns, IlutPreconditioner> exact;
+  exact.preconditioner().options = {.drop_tolerance = 0, .max_fill = 100};
+  EXPECT_EQ(iterations(exact, a), 1);
+}
+
 }  // namespace
 }  // namespace tamis

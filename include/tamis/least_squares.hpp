@@ -1,8 +1,7 @@
 // Finding the x that makes |b - A x| least, for a matrix of any shape.
 #pragma once
 
-#include <memory>
-
+#include "tamis/hidden.hpp"
 #include "tamis/solvers.hpp"
 
 namespace tamis {
@@ -31,10 +30,6 @@ class LeastSquaresSolver {
   /// The operator needs `apply_adjoint`, and can't be shared among processes.
   explicit LeastSquaresSolver(const Operator<T, Where>& matrix, Lsmr method = {});
 
-  LeastSquaresSolver(LeastSquaresSolver&&) noexcept;
-  LeastSquaresSolver& operator=(LeastSquaresSolver&&) noexcept;
-  ~LeastSquaresSolver();
-
   /// As `Solver::solve`, but x has also converged if its `normal_residual` meets the tolerance. The
   /// estimates are of the lesser of the two residuals. `rule` is ignored, and by default there may
   /// be 10 iterations for each row and column.
@@ -42,7 +37,7 @@ class LeastSquaresSolver {
 
  private:
   struct State;
-  std::unique_ptr<State> state_;
+  detail::Hidden<State> state_;
 };
 
 // One solve, with a solver made for it.

@@ -8,13 +8,13 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <type_traits>
 #include <variant>
 #include <vector>
 
 #include "tamis/buffer.hpp"
+#include "tamis/hidden.hpp"
 #include "tamis/types.hpp"
 #include "tamis/where.hpp"
 
@@ -56,15 +56,12 @@ class ReduceWorkspace {
   /// Allocates about a kilobyte for each multiprocessor; doesn't synchronise. Throws
   /// OutOfMemoryError or NoDeviceError.
   explicit ReduceWorkspace(Gpu gpu);
-  ReduceWorkspace(ReduceWorkspace&&) noexcept;
-  ReduceWorkspace& operator=(ReduceWorkspace&&) noexcept;
-  ~ReduceWorkspace();
 
   std::size_t bytes() const;
 
  private:
   friend detail::ReduceScratch;
-  std::unique_ptr<detail::ReduceScratch> scratch_;
+  detail::Hidden<detail::ReduceScratch> scratch_;
 };
 
 /// Sets the one element of `sum` to the sum of `values`, or 0 if there are none. Doesn't allocate.

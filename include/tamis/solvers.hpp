@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -12,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "tamis/hidden.hpp"
 #include "tamis/methods.hpp"
 #include "tamis/preconditioners.hpp"
 #include "tamis/spmv.hpp"
@@ -101,10 +101,6 @@ class Solver {
          const AnyPreconditioner& preconditioner = {}) = delete;
   Solver(Operator<T, Where> matrix, Method method, const AnyPreconditioner& preconditioner = {});
 
-  Solver(Solver&&) noexcept;
-  Solver& operator=(Solver&&) noexcept;
-  ~Solver();
-
   /// Improves the first guess in x. After a failure or an exception, x is the best that was
   /// checked, and no worse than the first guess. The same input gives the same bits. Synchronises.
   /// Allocates only the history, and the graphs that early solves record. Throws ArgumentError for
@@ -121,7 +117,7 @@ class Solver {
 
  private:
   struct State;
-  std::unique_ptr<State> state_;
+  detail::Hidden<State> state_;
 };
 
 /// The solver for a plan or an Operator.

@@ -5,11 +5,11 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <type_traits>
 #include <vector>
 
 #include "tamis/csr.hpp"
+#include "tamis/hidden.hpp"
 
 namespace tamis {
 
@@ -85,9 +85,6 @@ template <Scalar T, Index Idx, class Where>
 class AssembledCsr : public Csr<T, Idx, Where> {
  public:
   AssembledCsr(CooView<T, Idx, Where> triplets, Where where, IndexBase base);
-  AssembledCsr(AssembledCsr&&) noexcept;
-  AssembledCsr& operator=(AssembledCsr&&) noexcept;
-  ~AssembledCsr();
 
   /// Fills `values` again from new values of the same triplets. Never allocates or synchronises, so
   /// it can be captured. Throws ArgumentError for a wrong length.
@@ -95,7 +92,7 @@ class AssembledCsr : public Csr<T, Idx, Where> {
 
  private:
   struct Map;
-  std::unique_ptr<Map> map_;
+  detail::Hidden<Map> map_;
 };
 
 /// Sums the triplets that share a place. A sum of 0 stays stored. Host triplets may be assembled on
@@ -124,9 +121,6 @@ template <Scalar T, Index Idx, class Where>
 class ProductCsr : public Csr<T, Idx, Where> {
  public:
   ProductCsr(CsrView<T, Idx, Where> a, CsrView<T, Idx, Where> b, Where where);
-  ProductCsr(ProductCsr&&) noexcept;
-  ProductCsr& operator=(ProductCsr&&) noexcept;
-  ~ProductCsr();
 
   /// Fills `values` again from new values of A and B, on the patterns that they had. Never
   /// allocates or synchronises, so it can be captured. Throws ArgumentError for a wrong length.
@@ -134,7 +128,7 @@ class ProductCsr : public Csr<T, Idx, Where> {
 
  private:
   struct Factors;
-  std::unique_ptr<Factors> factors_;
+  detail::Hidden<Factors> factors_;
 };
 
 /// The sum alpha A + beta B, with rising columns, and the means to compute it again. Move-only.
@@ -142,9 +136,6 @@ template <Scalar T, Index Idx, class Where>
 class SumCsr : public Csr<T, Idx, Where> {
  public:
   SumCsr(T alpha, CsrView<T, Idx, Where> a, T beta, CsrView<T, Idx, Where> b, Where where);
-  SumCsr(SumCsr&&) noexcept;
-  SumCsr& operator=(SumCsr&&) noexcept;
-  ~SumCsr();
 
   /// As ProductCsr's.
   void update_values(T alpha, SpanOn<const T, Where> a_values, T beta,
@@ -152,7 +143,7 @@ class SumCsr : public Csr<T, Idx, Where> {
 
  private:
   struct Terms;
-  std::unique_ptr<Terms> terms_;
+  detail::Hidden<Terms> terms_;
 };
 
 /// A B. An entry whose terms cancel stays stored. Also throws ArgumentError for 2^31 or more

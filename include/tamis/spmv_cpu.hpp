@@ -1,20 +1,15 @@
 // The plan on the CPU.
 #pragma once
 
-#include <cstdint>
-#include <memory>
 #include <span>
 
-#include "tamis/multi_vector.hpp"
-#include "tamis/plan_options.hpp"
-#include "tamis/plan_report.hpp"
 #include "tamis/spmv_fwd.hpp"
 
 namespace tamis {
 
 /// y = alpha A x + beta y on OpenMP threads, with the same bits at any thread count. Move-only.
 template <Scalar T>
-class SpmvPlan<T, Cpu> {
+class SpmvPlan<T, Cpu> : public detail::PlanFacts<Cpu> {
  public:
   /// Checks the matrix and packs a copy of it. Allocates. Throws ArgumentError (also for 2^31 or
   /// more columns) or OutOfMemoryError.
@@ -23,10 +18,6 @@ class SpmvPlan<T, Cpu> {
   template <Index Idx>
   SpmvPlan(const Csr<T, Idx>& matrix, Cpu cpu, PlanOptions options = {})
       : SpmvPlan(matrix.view(), cpu, options) {}
-
-  SpmvPlan(SpmvPlan&&) noexcept;
-  SpmvPlan& operator=(SpmvPlan&&) noexcept;
-  ~SpmvPlan();
 
   /// Never allocates; threads may call it at once.
   /// Inside an OpenMP region it runs on the calling thread alone.
@@ -53,14 +44,9 @@ class SpmvPlan<T, Cpu> {
   /// ArgumentError unless `out` has min(rows, cols) elements.
   void diagonal(std::span<T> out) const;
 
-  std::int64_t rows() const;
-  std::int64_t cols() const;
-  Cpu where() const;
-  const PlanReport& report() const;
-
  private:
   struct State;
-  std::unique_ptr<State> state_;
+  detail::Hidden<State> state_;
 };
 
 }  // namespace tamis

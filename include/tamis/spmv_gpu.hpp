@@ -1,13 +1,8 @@
 // The plan on the GPU.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <memory>
 
-#include "tamis/multi_vector.hpp"
-#include "tamis/plan_options.hpp"
-#include "tamis/plan_report.hpp"
 #include "tamis/spmv_fwd.hpp"
 
 namespace tamis {
@@ -18,21 +13,15 @@ struct WorkspaceState;
 /// The scratch memory for one plan's products on one stream. Threads may share it; graphs that
 /// share it must not run at once. Move-only.
 class SpmvWorkspace {
- public:
-  SpmvWorkspace(SpmvWorkspace&&) noexcept;
-  SpmvWorkspace& operator=(SpmvWorkspace&&) noexcept;
-  ~SpmvWorkspace();
-
- private:
   template <Scalar T, class Where>
   friend class SpmvPlan;
   explicit SpmvWorkspace(std::unique_ptr<detail::WorkspaceState> state);
-  std::unique_ptr<detail::WorkspaceState> state_;
+  detail::Hidden<detail::WorkspaceState> state_;
 };
 
 /// y = alpha A x + beta y on a stream, with the same bits every time. Move-only.
 template <Scalar T>
-class SpmvPlan<T, Gpu> {
+class SpmvPlan<T, Gpu> : public detail::PlanFacts<Gpu> {
  public:
   /// Checks the matrix and packs a copy of it on the device. Allocates and synchronises. Throws
   /// ArgumentError (also for 2^31 or more rows, columns, entries in one row, or entries to
@@ -45,10 +34,6 @@ class SpmvPlan<T, Gpu> {
   template <Index Idx, class From>
   SpmvPlan(const Csr<T, Idx, From>& matrix, Gpu gpu, PlanOptions options = {})
       : SpmvPlan(matrix.view(), gpu, options) {}
-
-  SpmvPlan(SpmvPlan&&) noexcept;
-  SpmvPlan& operator=(SpmvPlan&&) noexcept;
-  ~SpmvPlan();
 
   /// Enqueues the product on the plan's stream. Never allocates or synchronises, so it can be
   /// captured in a graph. Throws ArgumentError for wrong lengths, or if x overlaps y.
@@ -92,17 +77,11 @@ class SpmvPlan<T, Gpu> {
   void apply_dot(DeviceSpan<const T> x, DeviceSpan<T> y, DeviceSpan<const T> w, DeviceSpan<T> dot,
                  SpmvWorkspace& workspace) const;
 
-  std::int64_t rows() const;
-  std::int64_t cols() const;
-  /// The stream and the allocator that the plan was made with.
-  Gpu where() const;
-  const PlanReport& report() const;
-
  private:
   SpmvWorkspace& own_workspace() const;
 
   struct State;
-  std::unique_ptr<State> state_;
+  detail::Hidden<State> state_;
 };
 
 }  // namespace tamis

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <type_traits>
 
 #include "tamis/csr.hpp"
+#include "tamis/hidden.hpp"
 
 namespace tamis {
 
@@ -34,10 +34,6 @@ class TriangularPlan {
   TriangularPlan(const Csr<T, Idx, From>& matrix, Triangle triangle, Where where)
       : TriangularPlan(matrix.view(), triangle, where) {}
 
-  TriangularPlan(TriangularPlan&&) noexcept;
-  TriangularPlan& operator=(TriangularPlan&&) noexcept;
-  ~TriangularPlan();
-
   /// x may be b itself. Never allocates or synchronises, so it can be captured in a graph. Threads
   /// may call it at once. Throws ArgumentError for a wrong length, or any other overlap.
   void solve(In b, Out x) const { solve(b, x, where()); }
@@ -57,7 +53,7 @@ class TriangularPlan {
 
  private:
   struct State;
-  std::unique_ptr<State> state_;
+  detail::Hidden<State> state_;
 };
 
 }  // namespace tamis

@@ -1,8 +1,7 @@
 // The vector operations that an iteration around SpMV is made of.
 #pragma once
 
-#include <memory>
-
+#include "tamis/hidden.hpp"
 #include "tamis/types.hpp"
 #include "tamis/where.hpp"
 
@@ -64,9 +63,6 @@ class VectorOps {
   /// Allocates the scratch memory for sums; doesn't synchronise. Throws OutOfMemoryError,
   /// NoDeviceError, or ArgumentError for a negative count of threads.
   explicit VectorOps(Where where);
-  VectorOps(VectorOps&&) noexcept;
-  VectorOps& operator=(VectorOps&&) noexcept;
-  ~VectorOps();
 
   /// y = a x + b y. A vector whose coefficient is 0 is not read.
   void axpby(Coefficient<T, Where> a, In x, Coefficient<T, Where> b, Out y) const;
@@ -86,7 +82,7 @@ class VectorOps {
 
  private:
   struct State;
-  std::unique_ptr<State> state_;
+  detail::Hidden<State> state_;
 };
 
 }  // namespace tamis

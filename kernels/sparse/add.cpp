@@ -115,13 +115,6 @@ void SumCsr<T, I, Where>::update_values(T alpha, SpanOn<const T, Where> a_values
              static_cast<Unsigned<I>>(summands.size()), where);
 }
 
-template <Scalar T, Index I, class Where>
-SumCsr<T, I, Where>::SumCsr(SumCsr&&) noexcept = default;
-template <Scalar T, Index I, class Where>
-SumCsr<T, I, Where>& SumCsr<T, I, Where>::operator=(SumCsr&&) noexcept = default;
-template <Scalar T, Index I, class Where>
-SumCsr<T, I, Where>::~SumCsr() = default;
-
 #define TAMIS_INSTANTIATE(T, I) template class SumCsr<T, I, detail::Side>;
 TAMIS_FOR_EACH_SCALAR_AND_INDEX(TAMIS_INSTANTIATE)
 #undef TAMIS_INSTANTIATE

@@ -88,13 +88,6 @@ void AssembledCsr<T, I, Where>::update_values(SpanOn<const T, Where> triplet_val
                                              device_pointer(this->values.data()), map_->where);
 }
 
-template <Scalar T, Index I, class Where>
-AssembledCsr<T, I, Where>::AssembledCsr(AssembledCsr&&) noexcept = default;
-template <Scalar T, Index I, class Where>
-AssembledCsr<T, I, Where>& AssembledCsr<T, I, Where>::operator=(AssembledCsr&&) noexcept = default;
-template <Scalar T, Index I, class Where>
-AssembledCsr<T, I, Where>::~AssembledCsr() = default;
-
 #define TAMIS_INSTANTIATE(T, I) template class AssembledCsr<T, I, detail::Side>;
 TAMIS_FOR_EACH_SCALAR_AND_INDEX(TAMIS_INSTANTIATE)
 #undef TAMIS_INSTANTIATE

@@ -59,13 +59,6 @@ void ProductCsr<T, I, Where>::update_values(SpanOn<const T, Where> a_values,
                  where);
 }
 
-template <Scalar T, Index I, class Where>
-ProductCsr<T, I, Where>::ProductCsr(ProductCsr&&) noexcept = default;
-template <Scalar T, Index I, class Where>
-ProductCsr<T, I, Where>& ProductCsr<T, I, Where>::operator=(ProductCsr&&) noexcept = default;
-template <Scalar T, Index I, class Where>
-ProductCsr<T, I, Where>::~ProductCsr() = default;
-
 #define TAMIS_INSTANTIATE(T, I) template class ProductCsr<T, I, detail::Side>;
 TAMIS_FOR_EACH_SCALAR_AND_INDEX(TAMIS_INSTANTIATE)
 #undef TAMIS_INSTANTIATE

@@ -117,7 +117,7 @@ TriangularPlan<T, Where>::TriangularPlan(CsrView<T, I, Where> matrix, Triangle t
                                          Where where) {
   const auto narrow = detail::narrow_pattern("a triangular plan", matrix, where);
   detail::require_square(matrix.rows, matrix.cols);
-  state_ = std::make_unique<State>(narrow.pattern, triangle, matrix.values, where);
+  state_.reset(new State(narrow.pattern, triangle, matrix.values, where));
 }
 
 template <Scalar T, class Where>
@@ -158,13 +158,6 @@ template <Scalar T, class Where>
 Where TriangularPlan<T, Where>::where() const {
   return state_->where;
 }
-
-template <Scalar T, class Where>
-TriangularPlan<T, Where>::TriangularPlan(TriangularPlan&&) noexcept = default;
-template <Scalar T, class Where>
-TriangularPlan<T, Where>& TriangularPlan<T, Where>::operator=(TriangularPlan&&) noexcept = default;
-template <Scalar T, class Where>
-TriangularPlan<T, Where>::~TriangularPlan() = default;
 
 #define TAMIS_INSTANTIATE(T) template class TriangularPlan<T, detail::Side>;
 TAMIS_FOR_EACH_SCALAR(TAMIS_INSTANTIATE)

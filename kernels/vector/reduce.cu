@@ -70,28 +70,25 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
   if (threadIdx.x == 0) *total = sum;
 }
 
-template <class V>
-void enqueue_sum(const V* values, std::int64_t size, V* total, ReduceScratch& scratch) {
-  const auto blocks = std::clamp<std::int64_t>(ceil_div(size, tile_packets * packet_values<V>), 1,
-                                               scratch.most_blocks);
-  const DeviceScope scope(scratch.device);
-  const std::scoped_lock lock(scratch.enqueuing);
-  launch_blocks(all_aligned(values) ? sum_values<V, packet_bytes> : sum_values<V, alignof(V)>,
-                blocks, scratch.stream, values, size, scratch.partials_as<V>(),
-                scratch.finished_blocks.data(), total);
-}
-
 }  // namespace
 }  // namespace detail
 
 template <Scalar T>
 void reduce(DeviceSpan<const std::type_identity_t<T>> values, DeviceSpan<T> sum,
             const ReduceWorkspace& workspace) {
-  detail::require_length("sum", sum.size(), 1);
-  detail::require_apart("values", values, sum);
-  detail::enqueue_sum(detail::device_pointer(values.data()),
-                      static_cast<std::int64_t>(values.size()), detail::device_pointer(sum.data()),
-                      detail::ReduceScratch::of(workspace));
+  using namespace detail;
+  using V = DeviceScalar<T>;
+  require_length("sum", sum.size(), 1);
+  require_apart("values", values, sum);
+  ReduceScratch& scratch = ReduceScratch::of(workspace);
+  const V* terms = device_pointer(values.data());
+  const auto blocks = std::clamp<std::int64_t>(
+      ceil_div(values.size(), tile_packets * packet_values<V>), 1, scratch.most_blocks);
+  const DeviceScope scope(scratch.device);
+  const std::scoped_lock lock(scratch.enqueuing);
+  launch_blocks(all_aligned(terms) ? sum_values<V, packet_bytes> : sum_values<V, alignof(V)>,
+                blocks, scratch.gpu.stream, terms, std::ssize(values), scratch.partials_as<V>(),
+                scratch.finished_blocks.data(), device_pointer(sum.data()));
 }
 
 }  // namespace tamis

@@ -34,7 +34,7 @@ void sum_segments(DeviceSpan<const T> values, DeviceSpan<const I> offsets, Devic
   enqueue_segmented_sum(path, share_out<V>(path.length(), scratch.most_blocks),
                         LoadValue<V>{device_pointer(values.data())},
                         PlainSums<V>{device_pointer(sums.data())},
-                        scratch.partials_as<ShareEnds<V>>(), scratch.stream);
+                        scratch.partials_as<ShareEnds<V>>(), scratch.gpu.stream);
 }
 
 }  // namespace

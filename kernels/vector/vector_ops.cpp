@@ -78,12 +78,6 @@ struct VectorOps<T, Where>::State {
 
 template <Scalar T, class Where>
 VectorOps<T, Where>::VectorOps(Where where) : state_(new State{where}) {}
-template <Scalar T, class Where>
-VectorOps<T, Where>::VectorOps(VectorOps&&) noexcept = default;
-template <Scalar T, class Where>
-VectorOps<T, Where>& VectorOps<T, Where>::operator=(VectorOps&&) noexcept = default;
-template <Scalar T, class Where>
-VectorOps<T, Where>::~VectorOps() = default;
 
 template <Scalar T, class Where>
 void VectorOps<T, Where>::axpby(Coefficient<T, Where> a, In x, Coefficient<T, Where> b,

@@ -3,29 +3,36 @@
 
 #include <cstddef>
 
+#include "kernels/backend/array.hpp"
+#include "kernels/backend/scalar.hpp"
+#include "kernels/vector/merge_path.hpp"
+#include "src/runtime/current_device.hpp"
 #include "src/runtime/stream_mutex.hpp"
-#include "tamis/buffer.hpp"
+#include "tamis/device.hpp"
 #include "tamis/primitives.hpp"
 
 namespace tamis::detail {
 
 struct ReduceScratch {
-  explicit ReduceScratch(Gpu gpu);
+  explicit ReduceScratch(Gpu on) : gpu(on) {}
 
-  /// Throws ArgumentError if the workspace has been moved from.
-  static ReduceScratch& of(const ReduceWorkspace& workspace);
+  static ReduceScratch& of(const ReduceWorkspace& workspace) {
+    if (!workspace.scratch_) throw ArgumentError("the workspace has been moved from");
+    return *workspace.scratch_;
+  }
 
   template <class T>
   T* partials_as() {
     return reinterpret_cast<T*>(partials.data());
   }
 
-  Stream stream;
-  int device;
-  int most_blocks;
-  DeviceBuffer<std::byte> partials;  ///< room for a `ShareEnds` for each warp of `most_blocks`
-  DeviceBuffer<unsigned> finished_blocks;  ///< 0 between launches
-  StreamMutex enqueuing;
+  Gpu gpu;
+  int device = current_device();
+  int most_blocks = device_info().multiprocessors * resident_blocks;
+  DeviceBuffer<std::byte> partials{sizeof(ShareEnds<Complex<double>>) * block_warps * most_blocks,
+                                   gpu};
+  DeviceBuffer<unsigned> finished_blocks = zeroed<unsigned>(1, gpu);  ///< 0 between launches
+  StreamMutex enqueuing{gpu.stream};
 };
 
 }  // namespace tamis::detail

@@ -180,14 +180,6 @@ LeastSquaresSolver<T, Where>::LeastSquaresSolver(const Operator<T, Where>& matri
 }
 
 template <Scalar T, class Where>
-LeastSquaresSolver<T, Where>::LeastSquaresSolver(LeastSquaresSolver&&) noexcept = default;
-template <Scalar T, class Where>
-LeastSquaresSolver<T, Where>& LeastSquaresSolver<T, Where>::operator=(
-    LeastSquaresSolver&&) noexcept = default;
-template <Scalar T, class Where>
-LeastSquaresSolver<T, Where>::~LeastSquaresSolver() = default;
-
-template <Scalar T, class Where>
 SolveResult LeastSquaresSolver<T, Where>::solve(In b, Out x, const SolveOptions& options) {
   return solve_leaving_best(*state_, state_->a.rows.size(), state_->a.columns.size(), b, x,
                             options);

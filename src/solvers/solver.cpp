@@ -168,13 +168,6 @@ Solver<T, Where>::Solver(Operator<T, Where> matrix, Method method,
     : state_(new State(nullptr, std::move(matrix), method, preconditioner)) {}
 
 template <Scalar T, class Where>
-Solver<T, Where>::Solver(Solver&&) noexcept = default;
-template <Scalar T, class Where>
-Solver<T, Where>& Solver<T, Where>::operator=(Solver&&) noexcept = default;
-template <Scalar T, class Where>
-Solver<T, Where>::~Solver() = default;
-
-template <Scalar T, class Where>
 SolveResult Solver<T, Where>::solve(In b, Out x, const SolveOptions& options) {
   return solve_leaving_best(*state_, state_->space.size(), state_->space.size(), b, x, options);
 }

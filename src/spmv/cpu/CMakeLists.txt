@@ -1,5 +1,5 @@
 target_sources(tamis PRIVATE
-  arena.cpp isa.cpp kernels_portable.cpp pack_bands.cpp pack_pairs.cpp pack_scattered.cpp
+  isa.cpp kernels_portable.cpp pack_bands.cpp pack_pairs.cpp pack_scattered.cpp
   pack_slices.cpp pack_values.cpp packed_matrix.cpp partition.cpp plan.cpp products.cpp report.cpp
   several_vectors.cpp symmetry.cpp tiles.cpp)
 

@@ -1,11 +1,14 @@
 // Where a plan's arrays live.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "src/runtime/host_buffer.hpp"
+#include "src/runtime/host_device.hpp"
 
 namespace tamis::detail::cpu {
 
@@ -29,7 +32,19 @@ class Arena {
   std::size_t used_bytes() const { return used_bytes_; }
 
  private:
-  void* allocate_bytes(std::size_t bytes);
+  void* allocate_bytes(std::size_t bytes) {
+    constexpr std::size_t small_page = 4 << 10;
+    bytes = ceil_div(bytes, cache_line) * cache_line;
+    if (bytes > free_bytes_) {
+      const std::size_t wanted = std::max(bytes, std::min(used_bytes_, 8 * huge_page));
+      const std::size_t page = wanted >= huge_page ? huge_page : small_page;
+      free_bytes_ = ceil_div(wanted, page) * page;
+      next_ = chunks_.emplace_back(free_bytes_, Cpu{}).data();
+    }
+    free_bytes_ -= bytes;
+    used_bytes_ += bytes;
+    return std::exchange(next_, next_ + bytes);
+  }
 
   std::vector<HostBuffer<std::byte>> chunks_;
   std::byte* next_ = nullptr;

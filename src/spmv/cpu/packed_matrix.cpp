@@ -166,15 +166,14 @@ void pack_blocks(PackedMatrix& packed, const Tiles& tiles, std::span<const I> of
 }
 
 template <Scalar T>
-void for_each_slot(const PackedMatrix& matrix, const std::int64_t* origins, int threads,
-                   auto visit) {
+void for_each_slot(const PackedMatrix& matrix, int threads, auto visit) {
   share_out(team_for(matrix, threads), matrix.blocks.size(), [&](std::size_t index, int) {
     const Block& block = matrix.blocks[index];
     for (const Part& part : block.parts) {
       T* slot = static_cast<T*>(const_cast<void*>(part.values));
       for (const std::uint32_t source : part.sources) {
         const std::int64_t entry = block.first_entry + source;
-        visit(*slot++, origins != nullptr ? origins[entry] : entry);
+        visit(*slot++, matrix.origins.empty() ? entry : matrix.origins[entry]);
       }
     }
   });
@@ -236,29 +235,25 @@ PackedMatrix pack(CsrView<T, I> matrix, int threads, Savings savings) {
 }
 
 template <Scalar T>
-void update_values(PackedMatrix& matrix, const T* values, const std::int64_t* origins,
-                   bool conjugate, int threads) {
-  for_each_slot<T>(matrix, origins, threads, [=](T& slot, std::int64_t entry) {
-    slot = conjugate ? conjugate_of(values[entry]) : values[entry];
+void update_values(PackedMatrix& matrix, const T* values, int threads) {
+  for_each_slot<T>(matrix, threads, [&](T& slot, std::int64_t entry) {
+    slot = matrix.conjugated ? conjugate_of(values[entry]) : values[entry];
   });
 }
 
 template <Scalar T>
-void recover_values(const PackedMatrix& matrix, T* values, const std::int64_t* origins,
-                    bool conjugate, int threads) {
-  for_each_slot<T>(matrix, origins, threads, [=](T slot, std::int64_t entry) {
-    values[entry] = conjugate ? conjugate_of(slot) : slot;
+void recover_values(const PackedMatrix& matrix, T* values, int threads) {
+  for_each_slot<T>(matrix, threads, [&](T slot, std::int64_t entry) {
+    values[entry] = matrix.conjugated ? conjugate_of(slot) : slot;
   });
 }
 
 #define TAMIS_INSTANTIATE_PACK(T, I) template PackedMatrix pack(CsrView<T, I>, int, Savings);
 TAMIS_FOR_EACH_SCALAR_AND_INDEX(TAMIS_INSTANTIATE_PACK)
 
-#define TAMIS_INSTANTIATE_UPDATE(T)                                                             \
-  template void update_values(PackedMatrix&, std::add_pointer_t<const T>, const std::int64_t*,  \
-                              bool, int);                                                       \
-  template void recover_values(const PackedMatrix&, std::add_pointer_t<T>, const std::int64_t*, \
-                               bool, int);
+#define TAMIS_INSTANTIATE_UPDATE(T)                                             \
+  template void update_values(PackedMatrix&, std::add_pointer_t<const T>, int); \
+  template void recover_values(const PackedMatrix&, std::add_pointer_t<T>, int);
 TAMIS_FOR_EACH_SCALAR(TAMIS_INSTANTIATE_UPDATE)
 
 }  // namespace tamis::detail::cpu

@@ -40,6 +40,9 @@ struct PackedMatrix {
   std::vector<Block> blocks{};             ///< none if there are no entries
   std::vector<std::int64_t> piece_rows{};  ///< the row of each piece
   std::vector<Arena> arenas{};
+  /// Each entry's place among the caller's; only if it is transposed, and its values change.
+  std::vector<std::int64_t> origins{};
+  bool conjugated = false;
 };
 
 /// Calls `add(row, piece, is_first)` for the pieces of long rows, in order.
@@ -66,16 +69,13 @@ Savings worthwhile_savings(std::int64_t entries, const PlanOptions& options);
 template <Scalar T, Index I>
 PackedMatrix pack(CsrView<T, I> matrix, int threads, Savings savings);
 
-/// For a matrix packed with `plain_and_changing` values. Entry e takes `values[origins[e]]`, or
-/// `values[e]` if `origins` is null.
+/// For a matrix packed with `plain_and_changing` values.
 template <Scalar T>
-void update_values(PackedMatrix& matrix, const T* values, const std::int64_t* origins,
-                   bool conjugate, int threads);
+void update_values(PackedMatrix& matrix, const T* values, int threads);
 
 /// The reverse.
 template <Scalar T>
-void recover_values(const PackedMatrix& matrix, T* values, const std::int64_t* origins,
-                    bool conjugate, int threads);
+void recover_values(const PackedMatrix& matrix, T* values, int threads);
 
 /// y = alpha A x + beta y.
 template <Scalar T>

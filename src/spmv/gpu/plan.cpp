@@ -118,15 +118,12 @@ template <Scalar T>
 struct SpmvPlan<T, Gpu>::State {
   using V = DeviceScalar<T>;
 
-  std::int64_t rows = 0;
-  std::int64_t cols = 0;
-  std::int64_t entries = 0;
-  PlanOptions options{};
-  Gpu gpu{};
+  PlanOptions options;
+  Stream stream;
   int device = current_device();
   GpuMatrix<V> matrix{};
   bool dot_starts_early = false;
-  std::shared_ptr<PlanReaders> readers = std::make_shared<PlanReaders>(gpu.stream);
+  std::shared_ptr<PlanReaders> readers = std::make_shared<PlanReaders>(stream);
   std::optional<SpmvWorkspace> workspace{};
 
   ~State() { readers->close(); }
@@ -146,15 +143,15 @@ struct SpmvPlan<T, Gpu>::State {
 
 template <Scalar T>
 template <Index I>
-SpmvPlan<T, Gpu>::SpmvPlan(DeviceCsrView<T, I> matrix, Gpu gpu, PlanOptions options) {
+SpmvPlan<T, Gpu>::SpmvPlan(DeviceCsrView<T, I> matrix, Gpu gpu, PlanOptions options)
+    : PlanFacts(matrix.rows, matrix.cols, options.operation, gpu) {
   using V = DeviceScalar<T>;
   require_plan_options(options);
   require_32_bit_shape(matrix.rows, matrix.cols);
   validate(matrix, gpu);
 
-  state_.reset(new State{matrix.rows, matrix.cols, matrix.nnz(), options, gpu});
+  state_.reset(new State{options, gpu.stream});
   State& plan = *state_;
-  if (options.operation != Operation::plain) std::swap(plan.rows, plan.cols);
   if constexpr (TAMIS_HAS_CUDA != 0) {
     const CallerPattern<I> caller{matrix.cols, matrix.row_offsets, matrix.columns, gpu};
     if (matrix.nnz() > 0)
@@ -162,9 +159,10 @@ SpmvPlan<T, Gpu>::SpmvPlan(DeviceCsrView<T, I> matrix, Gpu gpu, PlanOptions opti
     plan.dot_starts_early = prepare_dot<V>();
     SeveralVectors<V>::prepare();
   }
-  plan.matrix.report.entries = matrix.nnz();
-  if (options.changing_values) plan.matrix.report.pattern_hash = hash_pattern(matrix, gpu);
-  plan.matrix.report.bytes += plan.workspace.emplace(make_workspace(gpu.stream)).state_->bytes();
+  report_ = std::move(plan.matrix.report);
+  report_.entries = matrix.nnz();
+  if (options.changing_values) report_.pattern_hash = hash_pattern(matrix, gpu);
+  report_.bytes += plan.workspace.emplace(make_workspace(gpu.stream)).state_->bytes();
   gpu.stream.synchronize();
 }
 
@@ -184,7 +182,7 @@ SpmvWorkspace SpmvPlan<T, Gpu>::make_workspace(Stream stream) const {
   const auto vectors = std::min<std::size_t>(plan.options.vectors, most_vectors);
 
   const DeviceScope scope(plan.device);
-  const Gpu gpu{stream, plan.gpu.allocator};
+  const Gpu gpu{stream, where_.allocator};
   auto scratch = std::make_unique<WorkspaceState>(plan.readers, stream);
   scratch->strip_sums = {strip_sums * sizeof(T), gpu};
   scratch->piece_sums = {
@@ -192,7 +190,7 @@ SpmvWorkspace SpmvPlan<T, Gpu>::make_workspace(Stream stream) const {
   scratch->arrivals = zeroed<u32>(pieces, gpu);
   scratch->dot_parts = zeroed<std::byte>(dot_parts * sizeof(T), gpu);
   if (vectors > 1 || !plan.matrix.column_factors.factors.empty())
-    scratch->copy_of_x = {plan.cols * vectors * sizeof(T), gpu};
+    scratch->copy_of_x = {cols_ * vectors * sizeof(T), gpu};
   return SpmvWorkspace(std::move(scratch));
 }
 
@@ -201,7 +199,7 @@ void SpmvPlan<T, Gpu>::apply(T alpha, DeviceSpan<const T> x, T beta, DeviceSpan<
                              SpmvWorkspace& workspace) const {
   require_product_operands(rows(), cols(), x, y);
   state_->run(workspace, [&](const auto& call) {
-    if (alpha == T{} || state_->entries == 0) return detail::scale(beta, y, Gpu{call.stream()});
+    if (alpha == T{} || report_.entries == 0) return detail::scale(beta, y, Gpu{call.stream()});
     call.multiply({{device_pointer(x.data())}, device_output(alpha, beta, y.data())});
   });
 }
@@ -211,7 +209,7 @@ void SpmvPlan<T, Gpu>::apply(T alpha, MultiVectorView<const T, Gpu> x, T beta,
                              MultiVectorView<T, Gpu> y, SpmvWorkspace& workspace) const {
   require_product_operands(rows(), cols(), x, y);
   state_->run(workspace, [&](const auto& call) {
-    if (alpha == T{} || state_->entries == 0) {
+    if (alpha == T{} || report_.entries == 0) {
       return SeveralVectors<DeviceScalar<T>>::scale(device_value(beta), vectors_of(y),
                                                     call.stream());
     }
@@ -224,7 +222,7 @@ void SpmvPlan<T, Gpu>::apply_dot(DeviceSpan<const T> x, DeviceSpan<T> y, DeviceS
                                  DeviceSpan<T> dot, SpmvWorkspace& workspace) const {
   require_dot_operands(rows(), cols(), x, y, w, dot);
   state_->run(workspace, [&](const auto& call) {
-    if (state_->entries == 0) {
+    if (report_.entries == 0) {
       detail::scale(T{}, y, Gpu{call.stream()});
       return detail::scale(T{}, dot, Gpu{call.stream()});
     }
@@ -236,17 +234,17 @@ void SpmvPlan<T, Gpu>::apply_dot(DeviceSpan<const T> x, DeviceSpan<T> y, DeviceS
 
 template <Scalar T>
 void SpmvPlan<T, Gpu>::update_values(DeviceSpan<const T> values) {
-  require_new_values(state_->options, state_->entries, values.size());
+  require_new_values(state_->options, report_.entries, values.size());
   state_->run(own_workspace(), [&](const auto&) {
-    state_->matrix.update_values(device_pointer(values.data()), state_->gpu);
+    state_->matrix.update_values(device_pointer(values.data()), where_);
   });
 }
 
 template <Scalar T>
 void SpmvPlan<T, Gpu>::values(DeviceSpan<T> out) const {
-  require_new_values(state_->options, state_->entries, out.size());
+  require_new_values(state_->options, report_.entries, out.size());
   state_->run(own_workspace(), [&](const auto&) {
-    state_->matrix.recover_values(device_pointer(out.data()), state_->gpu);
+    state_->matrix.recover_values(device_pointer(out.data()), where_);
   });
 }
 
@@ -254,7 +252,7 @@ template <Scalar T>
 void SpmvPlan<T, Gpu>::diagonal(DeviceSpan<T> out) const {
   require_length("the diagonal", out.size(), std::min(rows(), cols()));
   state_->run(own_workspace(), [&](const auto& call) {
-    if (state_->entries == 0) return fill_zero(out, call.stream());
+    if (report_.entries == 0) return fill_zero(out, call.stream());
     state_->matrix.write_diagonal({device_pointer(out.data()), out.size()}, call.scratch(),
                                   call.stream());
   });
@@ -264,35 +262,9 @@ template <Scalar T>
 SpmvWorkspace& SpmvPlan<T, Gpu>::own_workspace() const {
   return *state_->workspace;  // NOLINT(bugprone-unchecked-optional-access): set when made
 }
-template <Scalar T>
-std::int64_t SpmvPlan<T, Gpu>::rows() const {
-  return state_->rows;
-}
-template <Scalar T>
-std::int64_t SpmvPlan<T, Gpu>::cols() const {
-  return state_->cols;
-}
-template <Scalar T>
-Gpu SpmvPlan<T, Gpu>::where() const {
-  return state_->gpu;
-}
-template <Scalar T>
-const PlanReport& SpmvPlan<T, Gpu>::report() const {
-  return state_->matrix.report;
-}
-
-template <Scalar T>
-SpmvPlan<T, Gpu>::SpmvPlan(SpmvPlan&&) noexcept = default;
-template <Scalar T>
-SpmvPlan<T, Gpu>& SpmvPlan<T, Gpu>::operator=(SpmvPlan&&) noexcept = default;
-template <Scalar T>
-SpmvPlan<T, Gpu>::~SpmvPlan() = default;
 
 SpmvWorkspace::SpmvWorkspace(std::unique_ptr<detail::WorkspaceState> state)
-    : state_(std::move(state)) {}
-SpmvWorkspace::SpmvWorkspace(SpmvWorkspace&&) noexcept = default;
-SpmvWorkspace& SpmvWorkspace::operator=(SpmvWorkspace&&) noexcept = default;
-SpmvWorkspace::~SpmvWorkspace() = default;
+    : state_(state.release()) {}
 
 #define TAMIS_INSTANTIATE(T)                                                             \
   template class SpmvPlan<T, Gpu>;                                                       \

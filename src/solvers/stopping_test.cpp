@@ -73,8 +73,9 @@ bool StoppingTest::accepts(const Cycle& cycle, const Accuracy& x) const {
   if (absolute_ > 0 && std::max(x.residual.plain, hidden_by(x.rounding.plain)) <= absolute_)
     return true;
   // x keeps rounding errors in proportion to the highest residual, and the estimate doesn't.
+  const double harmless = std::max(1e3, 1e-3 * tolerance_ / epsilon_);
   if (rule_ != StoppingRule::estimate || cycle.halt != Halt::reached_aim ||
-      cycle.highest_residual > 1e3)
+      cycle.highest_residual > harmless)
     return false;
   const double plausible = std::max(100 * tolerance_, std::sqrt(std::sqrt(epsilon_)));
   const double scaled = has_sought_hidden_rows_

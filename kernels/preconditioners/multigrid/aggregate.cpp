@@ -50,12 +50,25 @@ void list_strong(Couplings c, float threshold, StrongGraph strong, u32* state, W
     const double root = c.root_strongest[node];
     const u32 end = root > 0 ? c.end_of(node) : first;
     const double least = threshold * c.nodes[node].strongest / root;
+    const float negligible = c.nodes[node].negligible;
     u32 count = 0;
-    for (u32 entry = first; entry < end; ++entry) {
-      const u32 other = c.graph.columns[entry];
-      const double other_root = c.root_strongest[other];
-      if (other_root > 0 && c.pulls[entry] >= least * other_root)
-        strong.neighbours[first + count++] = other;
+    // A batch is loaded before any of it is stored, so that its loads are in flight together.
+    constexpr u32 batch = 8;
+    for (u32 base = first; base < end; base += batch) {
+      u32 others[batch];
+      bool is_strong[batch];
+      for (u32 k = 0; k < batch; ++k) {
+        const u32 entry = base + k < end ? base + k : base;
+        others[k] = c.graph.columns[entry];
+        const double other_root = c.root_strongest[others[k]];
+        const bool reaches = c.pulls[entry] >= least * other_root && c.pulls[entry] > negligible;
+        is_strong[k] = base + k < end && other_root > 0 && reaches;
+      }
+      for (u32 k = 0; k < batch; ++k) {
+        // A CPU would rather store in vain than guess. The diagonal's place is spare.
+        if (is_strong[k] || !is_gpu<Where>) strong.neighbours[first + count] = others[k];
+        count += is_strong[k] ? 1 : 0;
+      }
     }
     strong.counts[node] = static_cast<u16>(count);
     state[node] = count > 0 ? priority_of(node) : not_root;

@@ -11,12 +11,14 @@ namespace tamis::detail::amg {
 
 struct PullSums {
   double total;
-  float sizes;
+  double sizes;
   float strongest;
+  float strongest_push;
 
   friend TAMIS_HOST_DEVICE PullSums operator+(PullSums a, PullSums b) {
     return {a.total + b.total, a.sizes + b.sizes,
-            a.strongest > b.strongest ? a.strongest : b.strongest};
+            a.strongest > b.strongest ? a.strongest : b.strongest,
+            a.strongest_push > b.strongest_push ? a.strongest_push : b.strongest_push};
   }
 };
 
@@ -56,11 +58,13 @@ OwnedCouplings<Where> find_couplings(BlockCsr<const W, u32, Single> a, const W* 
         const W value = adjoint ? value_at(a, other, node) : a.values[entry];
         const double exact = other == node ? 0 : real_part(factor[node] * value);
         const auto rounded = pull[entry] = static_cast<float>(exact);
-        return {exact, std::fabs(rounded), rounded};
+        return {exact, std::fabs(exact), rounded, -rounded};
       },
       [=] TAMIS_LAMBDA(u32 node, PullSums sums) {
         const float strongest = sums.sizes > dominated_below ? sums.strongest : 0;
-        coupling[node] = {strongest, static_cast<float>(sums.total)};
+        // A long, thin brick pushes half as hard as it pulls, and pulls a quarter across diagonals.
+        const float negligible = sums.strongest_push > 0.4F * strongest ? 0.35F * strongest : 0;
+        coupling[node] = {strongest, negligible, static_cast<float>(sums.total)};
         root[node] = strongest > 0 ? std::sqrt(strongest / magnitude(factor[node])) : 0;
       });
   return {graph, std::move(pulls), std::move(nodes), std::move(roots)};

@@ -9,7 +9,10 @@ inline constexpr u32 no_aggregate = ~u32{0};
 
 struct NodeCoupling {
   float strongest;  ///< the greatest pull; 0 for a node that smoothing alone solves for
-  float total;      ///< of all pulls, which is 1 away from boundaries
+  /// Pulls up to this don't count. A stretched element pushes along its long side, and that cancels
+  /// the pulls across its diagonals.
+  float negligible;
+  float total;  ///< of all pulls, which is 1 away from boundaries
 };
 
 /// Node j *pulls* node i by -a(i, j) / a(i, i), which for a Laplacian is j's share in the mean that

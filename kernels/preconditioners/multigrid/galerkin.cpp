@@ -84,14 +84,16 @@ void fill_prolongation(BlockCsr<const W, u32, Extent> ap, BlockCsr<const Narrow<
     const u32 other = ap.pattern.columns[entry];
     const W of_row = scale[node * ap.height + r];
     const double unscale = of_row == W{} ? 0 : 1 / magnitude(of_row);
-    u32 twin = p.pattern.entries;
-    for (u32 i = p.pattern.offsets[node]; i < p.pattern.offsets[node + 1]; ++i) {
-      if (p.pattern.columns[i] == other) twin = i;
-    }
+    // A row of P is short. Nothing here branches on whether it has this column.
+    const u32 first = p.pattern.offsets[node];
+    const u32 length = p.pattern.length(node);
+    u32 twin = first;
+    for (u32 i = 1; i < length; ++i) twin += p.pattern.columns[first + i] <= other ? 1 : 0;
+    const double share = length > 0 && p.pattern.columns[twin] == other ? unscale : 0;
     for (u32 k = 0; k < ap.width; ++k) {
-      const W plain = twin < p.pattern.entries ? widen(p.block_row(node, twin, r)[k]) : W{};
+      const W plain = length > 0 ? widen(p.block_row(node, twin, r)[k]) : W{};
       prolongation[values + k - ap.values] = as<Narrow<W>>(
-          magnitude(coarse_scale[other * ap.width + k]) * (unscale * plain - of_row * values[k]));
+          magnitude(coarse_scale[other * ap.width + k]) * (share * plain - of_row * values[k]));
     }
   });
 }

@@ -90,7 +90,7 @@ TAMIS_HOST_DEVICE inline Shares<most_weights> shares_of(Couplings c, const u32* 
   for (u32 entry = c.graph.offsets[node], end = c.end_of(node); entry < end; ++entry) {
     const float pull = c.pulls[entry];
     const u32 other = aggregates[c.graph.columns[entry]];
-    if (!(pull > 0)) continue;
+    if (!(pull > c.nodes[node].negligible)) continue;
     pulled += pull;
     if (other == no_aggregate) {
       lost += pull;
@@ -98,7 +98,7 @@ TAMIS_HOST_DEVICE inline Shares<most_weights> shares_of(Couplings c, const u32* 
       shares.add(other, pull);
     }
   }
-  // Neighbours that push are left out, and those that pull make up the row's total.
+  // The pulls that count make up the row's total.
   const float total = c.nodes[node].total;
   const float moved = pulled > 0 ? damping * (total < 0 ? 0 : total < 1 ? total : 1) : 0;
   const float for_each_pull = pulled > 0 ? moved / pulled : 0;

@@ -38,11 +38,14 @@ class RowPlaces {
   u32 length_ = 0;
 };
 
-template <class VA, class VB, class V, class U, class Extent>
-void product_values(BlockCsr<VA, U, Extent> a, BlockCsr<VB, U, Extent> b, BlockCsr<V, U, Extent> c,
-                    Cpu cpu) {
+/// Unless they are 0, `Inner` is A's width and `Width` is C's.
+template <u32 Inner, u32 Width, class VA, class VB, class V, class U, class Extent>
+void multiply_rows(BlockCsr<VA, U, Extent> a, BlockCsr<VB, U, Extent> b, BlockCsr<V, U, Extent> c,
+                   Cpu cpu) {
   const U nodes = c.pattern.rows;
   parallel_for(cpu, nodes, product_grain(nodes), [=](std::int64_t begin, std::int64_t end) {
+    const u32 inner = Inner != 0 ? Inner : a.width;
+    const u32 width = Width != 0 ? Width : c.width;
     RowPlaces<U> places;
     for (auto node = static_cast<U>(begin); node < static_cast<U>(end); ++node) {
       const U first = c.pattern.offsets[node];
@@ -57,15 +60,25 @@ void product_values(BlockCsr<VA, U, Extent> a, BlockCsr<VB, U, Extent> b, BlockC
           for (u32 r = 0; r < c.height; ++r) {
             V* __restrict const sum = sums + (std::size_t{r} * length + place) * c.width;
             const VA* const left = a.block_row(node, i, r);
-            for (u32 m = 0; m < a.width; ++m) {
+            for (u32 m = 0; m < inner; ++m) {
               const VB* const right = b.block_row(middle, j, m);
-              for (u32 k = 0; k < c.width; ++k) sum[k] += as<V>(left[m]) * as<V>(right[k]);
+              for (u32 k = 0; k < width; ++k) sum[k] += as<V>(left[m]) * as<V>(right[k]);
             }
           }
         }
       }
     }
   });
+}
+
+template <class VA, class VB, class V, class U, class Extent>
+void product_values(BlockCsr<VA, U, Extent> a, BlockCsr<VB, U, Extent> b, BlockCsr<V, U, Extent> c,
+                    Cpu cpu) {
+  if constexpr (is_real<V> && !std::is_same_v<Extent, Single>) {  // Elasticity's shapes
+    if (a.width == 3 && c.width == 6) return multiply_rows<3, 6>(a, b, c, cpu);
+    if (a.width == 6 && c.width == 6) return multiply_rows<6, 6>(a, b, c, cpu);
+  }
+  multiply_rows<0, 0>(a, b, c, cpu);
 }
 
 }  // namespace tamis::detail

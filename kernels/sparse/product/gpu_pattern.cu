@@ -1,11 +1,13 @@
-// The pattern of a sparse product on the GPU, in two passes: one counts each row's columns, and one
-// lists them. A group of 4 to 32 lanes takes a row, puts its columns in a hash table in shared
-// memory, and sorts them by rank. A row that overflows is left to a whole warp with a larger table,
-// and one that overflows that to a block, which marks a bitmap in global memory.
+// The pattern of a sparse product on the GPU. A team of 4 to 32 lanes takes a row, puts its columns
+// in a hash table in shared memory, sorts them by rank, and leaves them in a slab with equal room
+// for each row. Rows that overflow are taken again with larger tables, and at last by a block each,
+// which marks a bitmap in global memory. Once all lengths are known, the slabs are copied into
+// place.
 //
-// Each pass moves A's columns once, and a row of B's, mostly from cache, for each. Weak where most
-// rows overflow, and so are taken several times.
+// Moves A's columns once, a row of B's, mostly from cache, for each, and the result three times.
+// Weak where most rows overflow, and so are taken several times.
 #include <utility>
+#include <vector>
 
 #include "kernels/backend/gpu/block_scan.cuh"
 #include "kernels/sparse/product/gpu_terms.cuh"
@@ -16,6 +18,7 @@ namespace {
 
 constexpr u32 no_column = ~u32{0};
 constexpr int lane_slot_bits = 4;
+constexpr int warp_slot_bits = lane_slot_bits + 5;
 constexpr int most_slot_bits = 11;
 
 /// With no `columns`, a row's length goes to `offsets`.
@@ -27,14 +30,14 @@ struct PatternPass {
   U* columns;
 };
 
-/// In no fixed order. With no `rows`, it is all rows.
+/// In no fixed order.
 template <class U>
 struct RowList {
   U* rows;
   unsigned long long* count;
 };
 
-/// A group's shared memory: the table, then the columns in it, in order of arrival, then their
+/// A team's shared memory: the table, then the columns in it, in order of arrival, then their
 /// count.
 struct ColumnSet {
   int slot_bits;
@@ -42,7 +45,7 @@ struct ColumnSet {
 
   TAMIS_HOST_DEVICE u32 slots() const { return 1U << slot_bits; }
   TAMIS_HOST_DEVICE u32 words() const { return slots() + slots() / 2; }
-  __device__ u32 capacity() const { return slots() / 2 - 4; }
+  TAMIS_HOST_DEVICE u32 capacity() const { return slots() / 2 - 4; }
   __device__ u32* list() const { return memory + slots(); }
   __device__ u32& count() const { return memory[words() - 1]; }
 
@@ -65,8 +68,7 @@ struct ColumnSet {
     return place < capacity();
   }
 
-  template <class U>
-  __device__ void write_sorted(U* columns, LaneGroup group) const {
+  __device__ void write_sorted(u32* columns, LaneGroup group) const {
     const u32 length = count();
     for (u32 i = group.lane(); i < length; i += group.lanes) {
       const u32 column = list()[i];
@@ -80,32 +82,61 @@ struct ColumnSet {
   }
 };
 
+/// One try at some rows, with tables of one size.
+template <class U>
+struct Attempt {
+  const U* rows;  ///< null for all
+  U count;
+  LaneGroup team;
+  int slot_bits;
+  u32* slab;
+
+  TAMIS_HOST_DEVICE u32 capacity() const { return ColumnSet{slot_bits, nullptr}.capacity(); }
+  __device__ bool has_row() const { return team.in_grid() < count; }
+  __device__ U row() const { return rows != nullptr ? rows[team.in_grid()] : team.in_grid(); }
+  __device__ u32* room() const { return slab + team.in_grid() * capacity(); }
+};
+
+/// The order of a row's terms doesn't matter here, so each `group` of a team takes a part of A's
+/// row.
 template <class U>
 __global__ void __launch_bounds__(product_threads)
-    hash_rows_kernel(PatternPass<U> pass, const U* rows, U count, LaneGroup group, int slot_bits,
+    hash_rows_kernel(PatternPass<U> pass, Attempt<U> attempt, LaneGroup group,
                      RowList<U> overflowed) {
-  ColumnSet set{slot_bits, dynamic_shared<u32>()};
-  set.memory += group.in_block() * set.words();
-  set.clear(group);
-  const bool exists = group.in_grid() < count;
-  const U row = !exists ? 0 : rows != nullptr ? rows[group.in_grid()] : group.in_grid();
-  const bool too_long =
-      pass.columns != nullptr && pass.offsets[row + 1] - pass.offsets[row] > set.capacity();
-  const EntryRun<U> entries{pass.a.offsets[row], exists && !too_long ? pass.a.length(row) : 0};
+  const LaneGroup team = attempt.team;
+  ColumnSet set{attempt.slot_bits, dynamic_shared<u32>()};
+  set.memory += team.in_block() * set.words();
+  set.clear(team);
+  const U row = attempt.has_row() ? attempt.row() : 0;
+  const U length = attempt.has_row() ? pass.a.length(row) : 0;
+  const U share = ceil_div(length, team.lanes / group.lanes);
+  const U skipped = min(team.lane() / group.lanes * share, length);
   __syncwarp();
 
   bool has_room = true;
   walk_terms(
-      group, pass.a.columns, entries, pass.b.offsets, Single{},
-      [&](U, EntryRun<U> run, U t) { return static_cast<u32>(pass.b.columns[run.first + t]); },
+      group, pass.a.columns, {pass.a.offsets[row] + skipped, min(share, length - skipped)},
+      pass.b.offsets, [&](U, U entry) { return static_cast<u32>(pass.b.columns[entry]); },
       [&](u32 column) { has_room = has_room && set.insert(column); });
-  if (!exists) return;
-  if (too_long || set.count() > set.capacity()) {
-    if (group.lane() == 0) overflowed.rows[atomicAdd(overflowed.count, 1ULL)] = row;
-  } else if (pass.columns != nullptr) {
-    set.write_sorted(pass.columns + pass.offsets[row], group);
-  } else if (group.lane() == 0) {
-    pass.offsets[row] = set.count();
+  if (!attempt.has_row()) return;
+  if (set.count() <= set.capacity()) {
+    set.write_sorted(attempt.room(), team);
+    if (team.lane() == 0) pass.offsets[row] = set.count();
+  } else if (team.lane() == 0) {
+    overflowed.rows[atomicAdd(overflowed.count, 1ULL)] = row;
+  }
+}
+
+template <class U>
+__global__ void __launch_bounds__(product_threads)
+    place_rows_kernel(PatternPass<U> pass, Attempt<U> attempt) {
+  if (!attempt.has_row()) return;
+  const U first = pass.offsets[attempt.row()];
+  const U length = pass.offsets[attempt.row() + 1] - first;
+  if (length > attempt.capacity()) return;
+#pragma unroll 4
+  for (u32 i = attempt.team.lane(); i < length; i += attempt.team.lanes) {
+    pass.columns[first + i] = load_once(attempt.room() + i);
   }
 }
 
@@ -164,32 +195,12 @@ void mark_rows(PatternPass<U> pass, const U* rows, U count, Gpu gpu) {
          bitmaps.data(), summary_words);
 }
 
-/// Returns how many rows overflowed, and leaves them in `rows`. With none there, it takes them all.
+/// Lanes for a row: enough that in a typical one each has 16 terms or fewer.
 template <class U>
-U hash_rows(PatternPass<U> pass, DeviceBuffer<U>& rows, U count, LaneGroup group, int slot_bits,
-            Gpu gpu) {
-  DeviceBuffer<U> overflowed(count, gpu);
-  auto overflows = zeroed<unsigned long long>(1, gpu);
-  const std::size_t bytes =
-      product_threads / group.lanes * sizeof(u32) * ColumnSet{slot_bits, nullptr}.words();
-  launch(hash_rows_kernel<U>, {group.blocks_for(count), product_threads, bytes}, gpu.stream, pass,
-         rows.data(), count, group, slot_bits, RowList<U>{overflowed.data(), overflows.data()});
-  rows = std::move(overflowed);
-  return static_cast<U>(read_back(overflows.data(), gpu));
-}
-
-template <class U>
-void run_pattern_pass(PatternPass<U> pass, Gpu gpu) {
-  LaneGroup group = LaneGroup::for_rows_of(pass.b);
-  // Too few rows to fill the card may as well have the large table at once.
-  const bool few = pass.a.rows < 64U * device_info().multiprocessors;
-  DeviceBuffer<U> rows;
-  U count = pass.a.rows;
-  if (!few) {
-    count = hash_rows(pass, rows, count, group, bits_below(group.lanes) + lane_slot_bits, gpu);
-  }
-  if (count > 0) count = hash_rows(pass, rows, count, {warp_size}, most_slot_bits, gpu);
-  if (count > 0) mark_rows(pass, rows.data(), count, gpu);
+LaneGroup team_for(CsrPattern<U> a, CsrPattern<U> b, LaneGroup group) {
+  const double terms =
+      1.0 * a.entries / std::max<U>(a.rows, 1) * b.entries / std::max<U>(b.rows, 1);
+  return {std::bit_ceil(static_cast<u32>(std::clamp(terms / 16, 1.0 * group.lanes, 32.0)))};
 }
 
 }  // namespace
@@ -197,9 +208,38 @@ void run_pattern_pass(PatternPass<U> pass, Gpu gpu) {
 template <class U>
 OwnedPattern<U, Gpu> product_pattern(CsrPattern<U> a, CsrPattern<U> b, Gpu gpu) {
   OwnedPattern<U, Gpu> c{b.cols, {a.rows + std::size_t{1}, gpu}};
-  run_pattern_pass<U>({a, b, c.offsets.data(), nullptr}, gpu);
+  PatternPass<U> pass{a, b, c.offsets.data(), nullptr};
+  const LaneGroup group = LaneGroup::for_rows_of(b);
+  const LaneGroup team = team_for(a, b, group);
+
+  std::vector<Attempt<U>> attempts;
+  std::vector<DeviceBuffer<u32>> slabs;
+  std::vector<DeviceBuffer<U>> lists;
+  Attempt<U> next{nullptr, a.rows, team, bits_below(team.lanes) + lane_slot_bits, nullptr};
+  while (next.count > 0 && next.slot_bits <= most_slot_bits) {
+    next.slab = slabs.emplace_back(std::size_t{next.count} * next.capacity(), gpu).data();
+    attempts.push_back(next);
+    U* const overflowed = lists.emplace_back(next.count, gpu).data();
+    auto overflows = zeroed<unsigned long long>(1, gpu);
+    const std::size_t bytes = product_threads / next.team.lanes * sizeof(u32) *
+                              ColumnSet{next.slot_bits, nullptr}.words();
+    launch(hash_rows_kernel<U>, {next.team.blocks_for(next.count), product_threads, bytes},
+           gpu.stream, pass, next, group, RowList<U>{overflowed, overflows.data()});
+    next = {overflowed,
+            static_cast<U>(read_back(overflows.data(), gpu)),
+            {warp_size},
+            next.slot_bits < warp_slot_bits ? warp_slot_bits : next.slot_bits + 2,
+            nullptr};
+  }
+  if (next.count > 0) mark_rows(pass, next.rows, next.count, gpu);
+
   allocate_columns(c, gpu);
-  if (!c.columns.empty()) run_pattern_pass<U>({a, b, c.offsets.data(), c.columns.data()}, gpu);
+  pass.columns = c.columns.data();
+  for (const Attempt<U>& attempt : attempts) {
+    launch(place_rows_kernel<U>, {attempt.team.blocks_for(attempt.count), product_threads},
+           gpu.stream, pass, attempt);
+  }
+  if (next.count > 0) mark_rows(pass, next.rows, next.count, gpu);
   return c;
 }
 

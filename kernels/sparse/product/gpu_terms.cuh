@@ -21,8 +21,8 @@ struct LaneGroup {
 
   /// Enough to take a typical row of B in one step.
   template <class U>
-  static LaneGroup for_rows_of(CsrPattern<U> b, u32 width = 1) {
-    const double mean = 1.0 * b.entries * width / std::max<U>(b.rows, 1);
+  static LaneGroup for_rows_of(CsrPattern<U> b) {
+    const double mean = 1.0 * b.entries / std::max<U>(b.rows, 1);
     return {std::bit_ceil(static_cast<u32>(std::clamp(mean + 0.5, 1.0 * rows_in_flight, 32.0)))};
   }
 
@@ -48,11 +48,11 @@ struct EntryRun {
 };
 
 /// The group takes the entries of A's `row` one after another, and shares out the row of B that
-/// each names, which has `width` terms for each entry. `fetch(k, run, t)` loads term t of A's k-th
-/// entry, and `add` takes what it gave. The whole warp calls this.
-template <class U, class Extent, class Fetch, class Add>
+/// each names. `fetch(of_a, of_b)` loads the term of two entries, and `add` takes what it gave. The
+/// whole warp calls this.
+template <class U, class Fetch, class Add>
 __device__ void walk_terms(LaneGroup group, const U* a_columns, EntryRun<U> row, const U* b_offsets,
-                           Extent width, Fetch fetch, Add add) {
+                           Fetch fetch, Add add) {
   const u32 lane = group.lane();
   for (U base = 0; __any_sync(all_lanes, base < row.length); base += group.lanes) {
     EntryRun<U> own;
@@ -63,19 +63,20 @@ __device__ void walk_terms(LaneGroup group, const U* a_columns, EntryRun<U> row,
     }
     for (u32 step = 0; step < group.lanes && __any_sync(all_lanes, base + step < row.length);
          step += rows_in_flight) {
+      const U of_a = row.first + base + step;
       EntryRun<U> runs[rows_in_flight];
-      decltype(fetch(base, own, base)) terms[rows_in_flight]{};
+      decltype(fetch(base, base)) terms[rows_in_flight]{};
 #pragma unroll
       for (u32 q = 0; q < rows_in_flight; ++q) {
         runs[q] = {group.from(own.first, step + q), group.from(own.length, step + q)};
-        if (lane < runs[q].length * width) terms[q] = fetch(base + step + q, runs[q], U{lane});
+        if (lane < runs[q].length) terms[q] = fetch(of_a + q, runs[q].first + lane);
       }
 #pragma unroll
       for (u32 q = 0; q < rows_in_flight; ++q) {
-        if (lane < runs[q].length * width) add(terms[q]);
+        if (lane < runs[q].length) add(terms[q]);
 #pragma unroll 1
-        for (U t = lane + group.lanes; t < runs[q].length * width; t += group.lanes) {
-          add(fetch(base + step + q, runs[q], t));
+        for (U t = lane + group.lanes; t < runs[q].length; t += group.lanes) {
+          add(fetch(of_a + q, runs[q].first + t));
         }
         __syncwarp();
       }

@@ -13,6 +13,7 @@
 #ifndef TAMIS_GPU_SIDE
 #include "kernels/sparse/product/cpu_values.hpp"
 #elif TAMIS_HAS_CUDA
+#include "kernels/sparse/product/gpu_block_values.cuh"
 #include "kernels/sparse/product/gpu_values.cuh"
 #else
 #include "src/runtime/no_cuda.hpp"

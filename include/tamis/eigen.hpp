@@ -15,7 +15,7 @@
 #include "tamis/device.hpp"
 #include "tamis/factorisations.hpp"
 #include "tamis/multigrid.hpp"
-#include "tamis/solvers.hpp"
+#include "tamis/solve.hpp"
 
 namespace tamis {
 namespace detail {
@@ -180,15 +180,10 @@ class HostVectorSolver {
       : plan_(make_plan(matrix, Where{})), solver_(plan_, method, preconditioner) {}
 
   SolveResult solve(std::span<const T> b, std::span<T> x, const SolveOptions& options) {
-    if constexpr (std::is_same_v<Where, Cpu>) {
-      return solver_.solve(b, x, options);
-    } else {
-      auto device_x = to_device(x);
-      SolveResult result = solver_.solve(to_device(b), device_x, options);
-      tamis::copy(device_x, x, Stream{});
-      Stream{}.synchronize();
-      return result;
-    }
+    SolveResult result;
+    with_vectors_on(Where{}, b, x,
+                    [&](auto in, auto out) { result = solver_.solve(in, out, options); });
+    return result;
   }
 
  private:

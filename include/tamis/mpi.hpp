@@ -9,10 +9,10 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
-#include <memory>
 #include <optional>
 
 #include "tamis/generators.hpp"
+#include "tamis/hidden.hpp"
 #include "tamis/solvers.hpp"
 
 namespace tamis::mpi {
@@ -68,10 +68,6 @@ class DistributedMatrix {
                     std::optional<std::int64_t> own_cols = {}, PlanOptions options = {})
       : DistributedMatrix(comm, own_rows.view(), where, own_cols, options) {}
 
-  DistributedMatrix(DistributedMatrix&&) noexcept;
-  DistributedMatrix& operator=(DistributedMatrix&&) noexcept;
-  ~DistributedMatrix();
-
   /// x and y are this rank's shares; alpha is the same on all. Never allocates. On a GPU it waits
   /// for x, and enqueues the rest. It talks to neighbours alone, so a wrong length throws
   /// ArgumentError on this rank alone.
@@ -91,7 +87,7 @@ class DistributedMatrix {
   template <Scalar, class>
   friend class DistributedSolver;
   struct State;
-  std::unique_ptr<State> state_;
+  tamis::detail::Hidden<State> state_;
 };
 
 /// Block Jacobi within each rank's rows of a square matrix. Allocates and synchronises. Throws as
@@ -132,10 +128,6 @@ class DistributedSolver {
   DistributedSolver(const DistributedMatrix<T, Where>& matrix, Method method,
                     std::type_identity_t<Preconditioner<T, Where>> preconditioner = {});
 
-  DistributedSolver(DistributedSolver&&) noexcept;
-  DistributedSolver& operator=(DistributedSolver&&) noexcept;
-  ~DistributedSolver();
-
   /// As `Solver::solve`, on this rank's shares. All ranks give the same options, and get the same
   /// result. Throws ArgumentError on all ranks.
   SolveResult solve(SpanOn<const T, Where> b, SpanOn<T, Where> x, const SolveOptions& options = {});
@@ -145,7 +137,7 @@ class DistributedSolver {
 
  private:
   struct State;
-  std::unique_ptr<State> state_;
+  tamis::detail::Hidden<State> state_;
 };
 
 }  // namespace tamis::mpi

@@ -1,13 +1,13 @@
 // Solving A x = b with a method and a preconditioner that Tamis chooses.
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <type_traits>
 
 #include "tamis/factorisations.hpp"
+#include "tamis/hidden.hpp"
 #include "tamis/multi_vector.hpp"
 #include "tamis/solvers.hpp"
 
@@ -62,10 +62,6 @@ class AutomaticSolver {
   AutomaticSolver(const Csr<T, Idx, From>& matrix, Where where, const SolveChoices& choices = {})
       : AutomaticSolver(matrix.view(), where, choices) {}
 
-  AutomaticSolver(AutomaticSolver&&) noexcept;
-  AutomaticSolver& operator=(AutomaticSolver&&) noexcept;
-  ~AutomaticSolver();
-
   /// As `Solver::solve`, but it may allocate. `max_iterations` limits all attempts together.
   /// An attempt also ends when its residual has long stopped falling, or falls so slowly that a
   /// stronger preconditioner would pay.
@@ -73,7 +69,7 @@ class AutomaticSolver {
 
  private:
   struct State;
-  std::unique_ptr<State> state_;
+  detail::Hidden<State> state_;
 };
 
 namespace detail {

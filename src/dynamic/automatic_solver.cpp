@@ -95,14 +95,6 @@ AutomaticResult AutomaticSolver<T, Where>::solve(In b, Out x, const SolveOptions
   return result;
 }
 
-template <Scalar T, class Where>
-AutomaticSolver<T, Where>::AutomaticSolver(AutomaticSolver&&) noexcept = default;
-template <Scalar T, class Where>
-AutomaticSolver<T, Where>& AutomaticSolver<T, Where>::operator=(AutomaticSolver&&) noexcept =
-    default;
-template <Scalar T, class Where>
-AutomaticSolver<T, Where>::~AutomaticSolver() = default;
-
 #define TAMIS_INSTANTIATE(T)              \
   template class AutomaticSolver<T, Cpu>; \
   template class AutomaticSolver<T, Gpu>;

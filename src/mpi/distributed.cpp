@@ -102,14 +102,6 @@ Traffic DistributedMatrix<T, Where>::traffic() const {
 }
 
 template <Scalar T, class Where>
-DistributedMatrix<T, Where>::DistributedMatrix(DistributedMatrix&&) noexcept = default;
-template <Scalar T, class Where>
-DistributedMatrix<T, Where>& DistributedMatrix<T, Where>::operator=(DistributedMatrix&&) noexcept =
-    default;
-template <Scalar T, class Where>
-DistributedMatrix<T, Where>::~DistributedMatrix() = default;
-
-template <Scalar T, class Where>
 Operator<T, Where> block_jacobi(MPI_Comm comm, CsrView<T, std::int64_t> own_rows, int block_rows,
                                 Where where) {
   const Communicator ranks(comm);
@@ -243,14 +235,6 @@ void DistributedSolver<T, Where>::update_preconditioner() {
       state.solver->update_preconditioner(state.matrix.own->values());
   });
 }
-
-template <Scalar T, class Where>
-DistributedSolver<T, Where>::DistributedSolver(DistributedSolver&&) noexcept = default;
-template <Scalar T, class Where>
-DistributedSolver<T, Where>& DistributedSolver<T, Where>::operator=(DistributedSolver&&) noexcept =
-    default;
-template <Scalar T, class Where>
-DistributedSolver<T, Where>::~DistributedSolver() = default;
 
 #define TAMIS_INSTANTIATE(T, Where)                                                         \
   template class DistributedMatrix<T, Where>;                                               \

@@ -6,6 +6,7 @@ option(TAMIS_BUILD_TOOLS "Build the tamis command and its benchmark harness" ${P
 option(TAMIS_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(TAMIS_BUILD_BENCHMARKS "Build the bench_* programs, which time all but SpMV" OFF)
 option(TAMIS_MPI "Build tamis::mpi and the tamis-mpi command" OFF)
+option(TAMIS_PYTHON "Build the Python package, in python/ of the build tree; needs nanobind" OFF)
 option(TAMIS_INSTALL "Make the install and package targets" ${PROJECT_IS_TOP_LEVEL})
 option(TAMIS_WERROR "Treat warnings as errors" OFF)
 option(TAMIS_SANITIZE "Build the host code with ASan and UBSan" OFF)
@@ -51,6 +52,10 @@ if(TAMIS_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI REQUIRED COMPONENTS CXX)
   add_subdirectory(src/mpi)
+endif()
+
+if(TAMIS_PYTHON)
+  add_subdirectory(bindings/python)
 endif()
 
 if(TAMIS_BUILD_TOOLS OR TAMIS_BUILD_TESTS OR TAMIS_BUILD_BENCHMARKS)

@@ -27,7 +27,7 @@ save("csr_row", sp.csr_array(A[2]))
 save("coo_row", sp.coo_array(A[2]))
 
 # The values are A times 1, -1 or 1 - 2i, by the type's kind.
-for code in "b1 i1 i2 i4 i8 u1 u2 u4 u8 f4 f16 c8 c16 c32".split():
+for code in ["b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f16", "c8", "c16", "c32"]:
     save(code, sp.csr_array((A * {"b": 1, "u": 1, "c": 1 - 2j}.get(code[0], -1)).astype(code)))
 
 swapped = sp.csr_array(A * (1 - 2j))

@@ -76,12 +76,14 @@ namespace detail {
 
 /// Calls `use` with `in` and `out` on `where`: themselves, or copies of which `out`'s comes back.
 template <class T, class Where>
-void with_vectors_on(Where where, std::span<const T> in, std::span<T> out, auto use) {
+void with_vectors_on(Where where, std::span<const T> in, std::span<T> out, auto use,
+                     bool reads_out = true) {
   if constexpr (std::is_same_v<Where, Cpu>) {
     use(in, out);
   } else {
     const DeviceBuffer<T> device_in = to_device(in, where);
-    DeviceBuffer<T> device_out = to_device(out, where);
+    DeviceBuffer<T> device_out =
+        reads_out ? to_device(out, where) : DeviceBuffer<T>(out.size(), where);
     use(device_in.span(), device_out.span());
     tamis::copy(device_out, out, where.stream);
     where.stream.synchronize();

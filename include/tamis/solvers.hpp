@@ -90,6 +90,7 @@ class Solver {
   using In = SpanOn<const T, Where>;
   using Out = SpanOn<T, Where>;
   using AnyPreconditioner = std::type_identity_t<Preconditioner<T, Where>>;
+  using OnIterate = std::function<void(In x)>;
 
   /// The plan must stay where it is while the solver lives, and its device must be current now.
   /// Allocates and synchronises. Throws OutOfMemoryError, or ArgumentError for a matrix that isn't
@@ -105,7 +106,11 @@ class Solver {
   /// checked, and no worse than the first guess. The same input gives the same bits. Synchronises.
   /// Allocates only the history, and the graphs that early solves record. Throws ArgumentError for
   /// wrong lengths or options, or if b overlaps x.
-  SolveResult solve(In b, Out x, const SolveOptions& options = {});
+  ///
+  /// `on_iterate` gets the x of each iteration, or of each restart of GMRES, in the order of the
+  /// solver's stream. It costs a vector, and a GPU must then wait for the host each time.
+  SolveResult solve(In b, Out x, const SolveOptions& options = {},
+                    const OnIterate& on_iterate = {});
 
   /// Makes the preconditioner follow the matrix's new values. Without it, solves are still right,
   /// but may be slower. An Operator's `update` gets the values of a plan with `changing_values`, if

@@ -8,13 +8,15 @@
 namespace tamis {
 namespace detail {
 struct WorkspaceState;
-}
+struct Redirection;
+}  // namespace detail
 
 /// The scratch memory for one plan's products on one stream. Threads may share it; graphs that
 /// share it must not run at once. Move-only.
 class SpmvWorkspace {
   template <Scalar T, class Where>
   friend class SpmvPlan;
+  friend struct detail::Redirection;
   explicit SpmvWorkspace(std::unique_ptr<detail::WorkspaceState> state);
   detail::Hidden<detail::WorkspaceState> state_;
 };
@@ -78,6 +80,7 @@ class SpmvPlan<T, Gpu> : public detail::PlanFacts<Gpu> {
                  SpmvWorkspace& workspace) const;
 
  private:
+  friend struct detail::Redirection;
   SpmvWorkspace& own_workspace() const;
 
   struct State;

@@ -150,7 +150,9 @@ Operator<T, Where> block_jacobi_from(std::int64_t first_row, CsrView<T, I, Where
   held->update(own.values);
   Operator<T, Where> op{own.rows, where};
   op.apply = OwnLaunches<T, Where>{
-      [held](SpanOn<const T, Where> x, SpanOn<T, Where> y, Where on) { held->apply(x, y, on); }};
+      [held](SpanOn<const T, Where> x, SpanOn<T, Where> y, Where on) { held->apply(x, y, on); },
+      {},
+      block_rows == 1 ? held->inverses.data() : nullptr};
   op.capturable = true;
   op.update = [held](SpanOn<const T, Where> values) { held->update(values); };
   op.pattern_hash = hash_pattern(own, where);

@@ -1,6 +1,8 @@
 // A preconditioner as a solver holds it: an Operator, with `apply` and `update`.
 #pragma once
 
+#include <utility>
+
 #include "kernels/vector/vector_space.hpp"
 #include "src/runtime/arguments.hpp"
 #include "tamis/preconditioners.hpp"
@@ -28,6 +30,7 @@ struct BoundPreconditioner : Operator<T, Where> {
   /// `update` takes no values, but looks at the solver's matrix. It must come before any `apply`,
   /// and may change what that enqueues.
   bool reads_matrix = false;
+  decltype(Operator<T, Where>::apply) keeps_factors{};  ///< alive, where they are another's
 
   bool is_fused() const { return !this->apply; }
   bool is_identity() const { return is_fused() && !scaling.exists(); }
@@ -74,7 +77,13 @@ BoundPreconditioner<T, Where> bind_to(VectorSpace<T, Where>& space, const Operat
   if (!own.apply) throw ArgumentError("the preconditioner has no `apply`");
   require_square(own.size, own.cols.value_or(own.size));
   require_length("the preconditioner", own.size, space.size());
-  return {own};
+  BoundPreconditioner<T, Where> bound{own};
+  const auto* launches = own.apply.template target<OwnLaunches<T, Where>>();
+  if (launches != nullptr && launches->factors != nullptr) {
+    bound.scaling = {launches->factors};
+    bound.keeps_factors = std::exchange(bound.apply, nullptr);
+  }
+  return bound;
 }
 
 }  // namespace tamis::detail

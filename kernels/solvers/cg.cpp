@@ -211,9 +211,9 @@ class CgIteration final : public Iteration<T, Where> {
     measure_residual({!steps_first, true}, nullptr, z_);
   }
 
-  void close() override {
+  void close(V* correction) override {
     // d += alpha p
-    space.run(passes::CgDirection<V>{{}, progress, s_, {}, nullptr, p_, d, kept});
+    space.run(passes::CgDirection<V>{{}, progress, s_, {}, nullptr, p_, correction, kept});
   }
 
  private:

@@ -299,7 +299,7 @@ class GmresIteration final : public Iteration<T, Where> {
     space.run(passes::GmresSubtract<V>{{}, s_, j});
   }
 
-  void close() override {
+  void close(V* /*correction*/) override {
     // d = M V y, for the y that minimises the residual
     space.run_task(passes::GmresSolveTriangle<V>{s_});
     if (kept_z_ != nullptr) {

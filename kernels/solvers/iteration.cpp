@@ -40,6 +40,20 @@ struct CloseCycle : Pass<V> {
   }
 };
 
+/// d = x + scale d
+template <class V>
+struct AddGuess : Pass<V> {
+  RealPart<V> scale;
+  const V* x;
+  V* d;
+
+  TAMIS_HOST_DEVICE bool aligned() const { return all_aligned(x); }
+  template <class At>
+  TAMIS_HOST_DEVICE void operator()(At at, NoSums&) const {
+    at.store(d, at.load(x) + scale * at.load(d));
+  }
+};
+
 struct SetProgress {
   Progress* progress;
   Progress value;
@@ -76,8 +90,15 @@ void Iteration<T, Where>::publish(Progress* mailbox) {
 }
 
 template <Scalar T, class Where>
+void Iteration<T, Where>::write_iterate(double scale, const V* x, V* out) {
+  space.copy(d, out);
+  close(out);
+  space.run(passes::AddGuess<V>{{}, RealOf<T>(1 / scale), x, out});
+}
+
+template <Scalar T, class Where>
 void Iteration<T, Where>::end_cycle(double scale, bool has_kept, V* x, V* backup) {
-  close();
+  close(d);
   space.run(
       passes::CloseCycle<V>{{}, RealOf<T>(1 / scale), d, x, backup, has_kept ? kept : nullptr});
 }

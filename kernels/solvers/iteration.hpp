@@ -25,8 +25,8 @@ class Iteration {
   virtual std::optional<int> cycle_length() const { return std::nullopt; }
   virtual void open() = 0;
   virtual void step(int j) = 0;
-  /// Completes d.
-  virtual void close() {}
+  /// Completes d. Between steps that are all alike, it may be given a copy of d to complete.
+  virtual void close(V* /*correction*/) {}
 
   /// z = M v, unless M is fused. A costly M is skipped once the cycle has halted.
   void precondition(const V* v, V* z) const {
@@ -37,6 +37,8 @@ class Iteration {
   void begin_cycle(double scale, const Progress& start);
   /// Copies the progress to where the host can read it.
   void publish(Progress* mailbox);
+  /// Between steps that are all alike: out = the x that `end_cycle` would give now.
+  void write_iterate(double scale, const V* x, V* out);
   /// Closes the cycle. Then x += d / scale, after x is copied to `backup`, if there is one. If an
   /// iterate was kept, it likewise becomes a whole x.
   void end_cycle(double scale, bool has_kept, V* x, V* backup);

@@ -20,6 +20,8 @@ struct OwnLaunches : decltype(Operator<T, Where>::apply) {
   std::function<void(SpanOn<const T, Where> x, SpanOn<T, Where> y, const std::int64_t* stop,
                      Where on)>
       unless{};
+  /// If all that it does is to multiply by these, which a solver can then do in its own passes.
+  const DeviceScalar<T>* factors = nullptr;
 
   static bool are_all_of(const Operator<T, Where>& op) {
     return op.apply.template target<OwnLaunches>() != nullptr && !op.distribution.all_reduce;

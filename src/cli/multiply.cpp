@@ -56,7 +56,9 @@ Product<T> product_by(const std::string& name, Csr<T, I>& matrix, Cpu cpu) {
   if (name == "auto" || name == "cpu") {
     const auto plan = std::make_shared<dynamic::Plan>(std::move(matrix),
                                                       name == "cpu" ? dynamic::Side(cpu) : Gpu{});
-    return [plan](auto x, auto y) { plan->apply(1, x, 0, y); };
+    return [plan](auto x, auto y) {
+      plan->apply(Operation::plain, 1, dynamic::In::of(x), 0, dynamic::Out::of(y));
+    };
   }
   const auto kernels = bench::all_kernels<T, I>();
   const auto entry = std::ranges::find(kernels, name, &KernelEntry<T, I>::name);

@@ -31,11 +31,12 @@ void solve(const SolveArguments& arguments) {
     Problem<T> problem(std::move(given), csr, 0, csr.cols);
     dynamic::Solver solver(std::move(csr), side_for(report.why_cpu, arguments.hardware), choices);
     report.rhs = problem.source_of_b;
-    report.columns = solve_columns(problem.b.vectors, arguments.settings.options, true,
-                                   [&](std::int64_t v, const SolveOptions& options) {
-                                     return solver.solve(std::as_const(problem.b).column(v),
-                                                         problem.x.column(v), options);
-                                   });
+    report.columns =
+        solve_columns(problem.b.vectors, arguments.settings.options, true,
+                      [&](std::int64_t v, const SolveOptions& options) {
+                        return solver.solve(dynamic::In::of(problem.b.column(v)),
+                                            dynamic::Out::of(problem.x.column(v)), options);
+                      });
     if (!arguments.output.empty()) write_vectors(arguments.output, problem.x);
   };
   std::visit(solve_csr, matrix.load_any<double>(given.is_complex()));

@@ -85,6 +85,12 @@ void Event::hold_back(Stream stream) const {
 
 void Event::Destroy::operator()(CUevent_st* handle) const noexcept { cudaEventDestroy(handle); }
 
+bool is_capturing(Stream stream) {
+  cudaStreamCaptureStatus status{};
+  check(cudaStreamIsCapturing(stream, &status), "ask about a stream");
+  return status != cudaStreamCaptureStatusNone;
+}
+
 Graph::Graph(Recording how, Stream stream, const std::function<void()>& work) {
   const Draft draft =
       how == Recording::by_nodes ? record_by_nodes(work) : record_by_capture(stream, work);

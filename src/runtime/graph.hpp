@@ -29,6 +29,9 @@ class Event {
   std::unique_ptr<CUevent_st, Destroy> handle_;
 };
 
+/// Whether a graph is recording what is enqueued on the stream.
+bool is_capturing(Stream stream);
+
 struct Launch {
   unsigned blocks = 0;
   unsigned threads = 0;

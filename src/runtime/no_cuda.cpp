@@ -44,6 +44,7 @@ void Event::wait() const { throw_no_cuda(); }
 bool Event::has_passed() const { throw_no_cuda(); }
 void Event::hold_back(Stream) const { throw_no_cuda(); }
 void Event::Destroy::operator()(CUevent_st*) const noexcept {}
+bool is_capturing(Stream) { throw_no_cuda(); }
 Graph::Graph(Recording, Stream, const std::function<void()>&) { throw_no_cuda(); }
 void Graph::launch(Stream) const { throw_no_cuda(); }
 void Graph::Destroy::operator()(CUgraphExec_st*) const noexcept {}

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 
 #include "kernels/solvers/iteration.hpp"
 #include "src/solvers/batches.hpp"
@@ -43,19 +44,22 @@ class CycleRunner {
 
   /// Iterates until the passes halt, or the caller cancels. A GPU is kept one batch ahead of the
   /// host, unless the last one's rate says that the next will be enough. That depends on no timing,
-  /// so all processes send the same batches.
-  Progress run(Progress last, ProgressLog& log, const SolveOptions& options) {
-    std::int64_t most = ceil_div(last.max_iterations, batch_size_);
+  /// so all processes send the same batches. With `after_step`, iterations are sent one at a time.
+  Progress run(Progress last, ProgressLog& log, const SolveOptions& options,
+               const std::function<void()>& after_step = {}) {
+    const int size = after_step ? 1 : batch_size_;
+    std::int64_t most = ceil_div(last.max_iterations, size);
     bool run_ahead = false;
     for (std::int64_t sent = 0, heard = 0; last.running() && heard < most; ++heard) {
       for (; sent < std::min(heard + (run_ahead ? 2 : 1), most); ++sent)
-        send(sent, options.use_graphs);
+        send(sent, size, options.use_graphs && !after_step);
       batches_.wait_for(heard);
       const Progress now = *batches_.mailbox(heard);
       log.note(now);
+      if (after_step && now.iterations > last.iterations) after_step();
       if (is_cancelled(options.stop)) most = sent;
-      run_ahead =
-          Batches<Where>::runs_ahead && now.residual * (now.residual / last.residual) > now.aim;
+      run_ahead = Batches<Where>::runs_ahead && !after_step &&
+                  now.residual * (now.residual / last.residual) > now.aim;
       last = now;
     }
     return last;
@@ -78,10 +82,10 @@ class CycleRunner {
     return cancelled_;
   }
 
-  void send(std::int64_t batch, bool use_graphs) {
+  void send(std::int64_t batch, int size, bool use_graphs) {
     const auto length = method_.cycle_length();
-    const int first = length ? static_cast<int>(batch) * batch_size_ : 0;
-    const int end = length ? std::min(first + batch_size_, *length) : batch_size_;
+    const int first = length ? static_cast<int>(batch) * size : 0;
+    const int end = length ? std::min(first + size, *length) : size;
     const auto steps = [this, first, end](Where on) {
       method_.space.redirect(on, [&] {
         for (int j = first; j < end; ++j) method_.step(j);
@@ -114,14 +118,14 @@ class CycleRunner {
 /// Checks the vectors and runs `state.solve`. However that ends, the best x is left in x.
 template <class State, class In, class Out>
 SolveResult solve_leaving_best(State& state, std::int64_t rows, std::int64_t cols, In b, Out x,
-                               const SolveOptions& options) {
+                               const SolveOptions& options, const auto&... more) {
   require_length("b", b.size(), rows);
   require_length("x", x.size(), cols);
   require_disjoint("b", b, "x", x);
   const auto scope = state.home.enter();
   SolveResult result;
   try {
-    result = state.solve(device_pointer(b.data()), device_pointer(x.data()), options);
+    result = state.solve(device_pointer(b.data()), device_pointer(x.data()), options, more...);
   } catch (...) {
     state.leave_best_in(device_pointer(x.data()));
     throw;

@@ -48,6 +48,7 @@ struct Solver<T, Where>::State {
   ResidualMeter<T, Where> meter{space, method->d, method->spare};
   V* best = space.new_vector();  ///< the best x so far, while that isn't the caller's
   bool x_is_best = true;
+  V* preview = nullptr;  ///< for `on_iterate`
   bool rows_are_sized = false;
   ResidualMeter<T, Where>::Reading reading{};  ///< of the residual that is in r
 
@@ -81,7 +82,8 @@ struct Solver<T, Where>::State {
 
   /// Corrects x, whose residual is in r, and returns how accurate it has become.
   std::pair<Cycle, Accuracy> run_cycle(const V* b, V* x, const StoppingTest& test,
-                                       const SolveOptions& options, SolveResult& result) {
+                                       const SolveOptions& options, const OnIterate& on_iterate,
+                                       SolveResult& result) {
     double norm = reading.r.plain;
     if (test.hides_rows()) {
       const double each_row = reading.b.scaled / std::sqrt(static_cast<double>(space.total_size()));
@@ -97,12 +99,20 @@ struct Solver<T, Where>::State {
 
     method->begin_cycle(scale, start);
     ProgressLog log(options, result, norm / reading.b.plain / start.residual);
-    const Progress end = cycles.run(start, log, options);
+    const bool shows_steps = on_iterate && !method->cycle_length();
+    const auto show_step = [&] {
+      if (preview == nullptr) preview = space.new_vector();
+      method->write_iterate(scale, x, preview);
+      on_iterate(space.span(preview));
+    };
+    const Progress end =
+        cycles.run(start, log, options, shows_steps ? show_step : std::function<void()>{});
     method->end_cycle(scale, end.times_kept > 0, x,
                       std::exchange(x_is_best, false) ? best : nullptr);
 
     Cycle cycle{end.halt, end.iterations, log.highest_residual()};
     if (cycles.was_cancelled()) cycle.halt = Halt::running;
+    if (on_iterate && !shows_steps) on_iterate(space.span(x));
     const Accuracy last = check(b, x, test);
     if (end.times_kept == 0 || test.accepts(cycle, last)) return {cycle, last};
     const Accuracy kept = check(b, method->kept, test);
@@ -112,7 +122,7 @@ struct Solver<T, Where>::State {
     return {cycle, kept};
   }
 
-  SolveResult solve(const V* b, V* x, const SolveOptions& options) {
+  SolveResult solve(const V* b, V* x, const SolveOptions& options, const OnIterate& on_iterate) {
     StoppingTest test(options, epsilon<V>, space.total_size());
     cycles.begin_solve();
     if (!rows_are_sized) meter.size_rows();
@@ -132,7 +142,7 @@ struct Solver<T, Where>::State {
     std::optional<SolveStatus> status = test.judge_guess(now);
     while (!status) {
       Cycle cycle{};
-      std::tie(cycle, now) = run_cycle(b, x, test, options, result);
+      std::tie(cycle, now) = run_cycle(b, x, test, options, on_iterate, result);
       result.residual = now.residual.plain;
       x_is_best = test.accepts(cycle, now) || test.is_best(now);
       status = test.judge_cycle(cycle, now);
@@ -168,8 +178,10 @@ Solver<T, Where>::Solver(Operator<T, Where> matrix, Method method,
     : state_(new State(nullptr, std::move(matrix), method, preconditioner)) {}
 
 template <Scalar T, class Where>
-SolveResult Solver<T, Where>::solve(In b, Out x, const SolveOptions& options) {
-  return solve_leaving_best(*state_, state_->space.size(), state_->space.size(), b, x, options);
+SolveResult Solver<T, Where>::solve(In b, Out x, const SolveOptions& options,
+                                    const OnIterate& on_iterate) {
+  return solve_leaving_best(*state_, state_->space.size(), state_->space.size(), b, x, options,
+                            on_iterate);
 }
 
 template <Scalar T, class Where>

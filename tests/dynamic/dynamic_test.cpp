@@ -15,6 +15,9 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
+dynamic::In in(const auto& vector) { return dynamic::In::of(std::span(vector)); }
+dynamic::Out out(auto& vector) { return dynamic::Out::of(std::span(vector)); }
+
 /// [[4, upper], [lower, 3]], with unsorted columns and the 4 in two parts.
 template <class T, class I = std::int32_t>
 Csr<T, I> two_by_two(T upper, T lower) {
@@ -26,11 +29,11 @@ void expect_products_and_solutions(dynamic::Side side) {
   const dynamic::Matrix matrix(two_by_two<T, I>(1, 1));
   const std::vector<T> x{1, 2};
   std::vector<T> y{10, 20};
-  dynamic::Plan(matrix, side).apply(2, std::span(x), 1, std::span(y));
+  dynamic::Plan(matrix, side).apply(Operation::plain, 2, in(x), 1, out(y));
   EXPECT_THAT(y, ElementsAre(T(22), T(34)));
 
   const std::vector<T> b{6, 7};
-  EXPECT_EQ(dynamic::Solver(matrix, side).solve(std::span(b), std::span(y)).method, "cg");
+  EXPECT_EQ(dynamic::Solver(matrix, side).solve(in(b), out(y)).method, "cg");
   EXPECT_LT(std::abs(y[0] - x[0]) + std::abs(y[1] - x[1]), 1e-4);
 }
 
@@ -125,12 +128,12 @@ TEST(AutomaticSolve, TakesEverythingOnTheDevice) {
 }
 
 TEST(Dynamic, RefusesVectorsAndFactorsOfAnotherType) {
-  const dynamic::Plan plan(two_by_two(1.0, 1.0), Cpu{});
+  dynamic::Plan plan(two_by_two(1.0, 1.0), Cpu{});
   const std::vector<float> narrow(2);
   const std::vector<double> x(2);
   std::vector<double> y(2);
-  EXPECT_THROW(plan.apply(1, std::span(narrow), 0, std::span(y)), ArgumentError);
-  EXPECT_THROW(plan.apply({0, 1}, std::span(x), 0, std::span(y)), ArgumentError);
+  EXPECT_THROW(plan.apply(Operation::plain, 1, in(narrow), 0, out(y)), ArgumentError);
+  EXPECT_THROW(plan.apply(Operation::plain, {0, 1}, in(x), 0, out(y)), ArgumentError);
 }
 
 TEST(Dynamic, SettingsAreSetByName) {

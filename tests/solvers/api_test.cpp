@@ -47,6 +47,38 @@ void check_real_matrices(bool on_gpu) {
   if (checked == 0) GTEST_SKIP() << "TAMIS_SHARED_DIR holds no matrices";
 }
 
+TEST(CpuSolver, ShowsEachIterate) {
+  const SpmvPlan plan(
+      generate<double>(parse_generator_spec("gen:stencil7:6", GeneratedValues::natural)), Cpu{});
+  const Doubles b(plan.rows(), 1);
+  for (const Method method : {Method{Cg{}}, Method{Minres{}}, Method{Gmres{2}}}) {
+    Solver solver(plan, method);
+    std::vector<Doubles> shown;
+    Doubles x(b.size(), 0.5);
+    solver.solve(b, x, {.max_iterations = 4},
+                 [&](auto now) { shown.emplace_back(now.begin(), now.end()); });
+    ASSERT_EQ(shown.size(), std::holds_alternative<Gmres>(method) ? 2U : 4U);
+    EXPECT_EQ(shown.back(), x);
+    std::ranges::fill(x, 0.5);
+    solver.solve(b, x, {.max_iterations = 2});
+    EXPECT_EQ(shown[shown.size() / 2 - 1], x);
+  }
+}
+
+TEST(CpuSolver, BlockJacobiOfSingleRowsIsJacobi) {
+  auto a = generate<double>(parse_generator_spec("gen:stencil7:6", GeneratedValues::natural));
+  Doubles factors(a.rows);
+  std::iota(factors.begin(), factors.end(), 1);
+  a = scale(a, factors, factors);
+  const SpmvPlan plan(a, Cpu{});
+  Doubles expected(a.rows);
+  Doubles x(a.rows);
+  cg(plan, factors, expected, {}, Jacobi{});
+  Solver solver(plan, Cg{}, block_jacobi(a, 1, Cpu{}));
+  EXPECT_TRUE(solver.solve(factors, x).converged());
+  EXPECT_EQ(x, expected);
+}
+
 TEST(CpuSolver, ConvergesOnTheRealMatrices) { check_real_matrices(false); }
 
 // Left to run, the residual would pass 1e90 by the iteration limit.

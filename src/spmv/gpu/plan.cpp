@@ -46,7 +46,7 @@ struct Call {
   const GpuMatrix<V>& matrix;
   WorkspaceState& workspace;
 
-  Stream stream() const { return workspace.stream; }
+  Stream stream() const { return workspace.of_products; }
   Scratch<V> scratch() const {
     return {values(workspace.strip_sums), values(workspace.piece_sums), workspace.arrivals.data(),
             values(workspace.dot_parts)};

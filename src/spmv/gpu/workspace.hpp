@@ -71,6 +71,7 @@ struct WorkspaceState {
 
   const std::shared_ptr<PlanReaders> readers;
   const Stream stream;
+  Stream of_products = stream;
   DeviceBuffer<std::byte> strip_sums{};
   DeviceBuffer<std::byte> piece_sums{};
   DeviceBuffer<std::uint32_t> arrivals{};
@@ -81,6 +82,15 @@ struct WorkspaceState {
   std::size_t bytes() const {
     return strip_sums.size() + piece_sums.size() + arrivals.size_bytes() + dot_parts.size() +
            copy_of_x.size();
+  }
+};
+
+/// For a caller who itself keeps a plan's products in order, and puts them before its destruction.
+struct Redirection {
+  /// Sends the later products of the plan's own workspace to `stream`.
+  template <Scalar T>
+  static void send_to(Stream stream, const SpmvPlan<T, Gpu>& plan) {
+    plan.own_workspace().state_->of_products = stream;
   }
 };
 

@@ -54,6 +54,7 @@ if(TAMIS_MPI)
   add_subdirectory(src/mpi)
 endif()
 
+add_subdirectory(bindings/c)
 if(TAMIS_PYTHON)
   add_subdirectory(bindings/python)
 endif()

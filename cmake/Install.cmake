@@ -6,7 +6,7 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/tamis)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 
 # Each component has a file of its own, so that a project finds only what its components need.
-foreach(component tamis cusparse bench eigen mpi)
+foreach(component tamis c cusparse bench eigen mpi)
   string(REPLACE tamis_tamis tamis target tamis_${component})
   if(NOT TARGET ${target})
     continue()
@@ -29,6 +29,10 @@ foreach(command tamis_cli tamis_mpi_cli)
     install(TARGETS ${command})
   endif()
 endforeach()
+
+file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(bindings/c/tamis.pc.in tamis.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/tamis.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 install(DIRECTORY include/tamis TYPE INCLUDE)
 install(DIRECTORY docs examples TYPE DOC)

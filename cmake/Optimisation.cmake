@@ -8,7 +8,9 @@ set(TAMIS_OPTIMISATION_LEVELS
   -O3 "^bench/suites/.*(eigen|inputs|primitives/)"
   # This code waits on memory or on the plans.
   -O2 "^(formats|src/mpi)/"
-  -O1 "^src/dynamic/"
+  -O1 "^(src/dynamic|bindings/c)/"
+  # As nanobind would have it, since the module is nearly all templates that dispatch.
+  -Os "^bindings/python/"
   # Tests that compute a reference, and the emulator.
   -O1 "^tests/(conformance|cpu|emulator|mpi|plan|vector)/"
   -Og "^tests/modules/(bytes|histogram|lzss|median)"
@@ -18,7 +20,7 @@ set(TAMIS_OPTIMISATION_LEVELS
 # Covers every target that has been through tamis_own_target.
 function(tamis_set_optimisation_levels)
   if(TAMIS_SANITIZE OR TAMIS_FUZZ) # Their own level is -O1, which none should pass.
-    list(TRANSFORM TAMIS_OPTIMISATION_LEVELS REPLACE "^-O[23]$" -O1)
+    list(TRANSFORM TAMIS_OPTIMISATION_LEVELS REPLACE "^-O[23s]$" -O1)
   endif()
   get_property(targets GLOBAL PROPERTY TAMIS_OWN_TARGETS)
   foreach(target IN LISTS targets)

@@ -4,7 +4,7 @@ if(TAMIS_HAS_CUDA)
 endif()
 
 tamis_add_for_both_sides(sparse sparse/assemble.cpp sparse/cluster.cpp sparse/diagonal.cpp sparse/gather_sum.cpp
-  sparse/reorder.cpp sparse/traits.cpp sparse/validate.cpp)
+  sparse/index_base.cpp sparse/reorder.cpp sparse/traits.cpp sparse/validate.cpp)
 tamis_add_for_both_sides(preconditioners preconditioners/block_jacobi.cpp
   preconditioners/chebyshev.cpp preconditioners/jacobi.cpp)
 tamis_add_for_both_sides(triangular sparse/colour.cpp sparse/sweep.cpp sparse/triangular.cpp

@@ -12,7 +12,7 @@ function(tamis_add_tests name)
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
-foreach(area emulator runtime formats sparse vector cpu plan conformance solvers multigrid dynamic modules bench cli fuzz)
+foreach(area emulator runtime formats sparse vector cpu plan conformance solvers multigrid dynamic c modules bench cli fuzz)
   add_subdirectory(${area})
 endforeach()
 if(TAMIS_MPI)

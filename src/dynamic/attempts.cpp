@@ -170,6 +170,20 @@ void check(const SolveChoices& choices) {
   }
 }
 
+Method method_named(std::string_view name, std::string_view preconditioner,
+                    std::optional<int> restart) {
+  if (name == "cg") return Cg{};
+  if (name == "minres") return Minres{};
+  if (name == "bicgstab") return Bicgstab{};
+  if (name != "gmres") {
+    throw ArgumentError(
+        fmt::format("there is no method '{}' here; choose from cg, minres, bicgstab, gmres", name));
+  }
+  // These two may round too coarsely to pass for linear.
+  return Gmres{restart.value_or(Gmres{}.restart),
+               preconditioner == "ilut" || preconditioner == "multigrid"};
+}
+
 bool Attempt::needs_entries() const {
   return preconditioner != "jacobi" && preconditioner != "chebyshev" && preconditioner != "none";
 }

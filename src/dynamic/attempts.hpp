@@ -13,6 +13,10 @@ namespace tamis::dynamic {
 /// Throws ArgumentError for an unknown name, or a setting of something that was not chosen.
 void check(const SolveChoices& choices);
 
+/// As it must be for that preconditioner. Throws ArgumentError for LSMR or an unknown name.
+Method method_named(std::string_view name, std::string_view preconditioner,
+                    std::optional<int> restart);
+
 struct SystemFacts {
   detail::MatrixTraits traits;  ///< if the matrix is square
   bool complex;

@@ -5,8 +5,8 @@
 #include <array>
 #include <vector>
 
+#include "kernels/sparse/index_base.hpp"
 #include "kernels/sparse/pattern.hpp"
-#include "tamis/sparse.hpp"
 
 namespace tamis::dynamic {
 namespace {
@@ -60,6 +60,21 @@ Matrix Matrix::copy_on(Side side) const {
                arrays_.has_wide_indices,
                {numbers.get(), values.type, std::holds_alternative<Gpu>(side), values.length}});
   copy.owner_ = copies;
+  return copy;
+}
+
+Matrix Matrix::checked_copy(IndexBase base, Side side) const {
+  Matrix copy = copy_on(side);
+  copy.make_on<void>(side, [&]<class T, class I, class Where>(CsrView<T, I, Where> a, Where where) {
+    if (base == IndexBase::zero) return validate(a, where);
+    for (const auto indices : {a.row_offsets, a.columns})  // Nothing else has this copy yet.
+      detail::count_from_zero(const_cast<I*>(indices.data()), indices.size(), where);
+    try {
+      validate(a, where);
+    } catch (const ArgumentError& error) {
+      throw ArgumentError(fmt::format("once 1 is taken from each index, {}", error.what()));
+    }
+  });
   return copy;
 }
 

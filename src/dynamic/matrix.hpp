@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "src/dynamic/types.hpp"
-#include "tamis/csr.hpp"
+#include "tamis/sparse.hpp"
 
 namespace tamis::dynamic {
 
@@ -63,6 +63,9 @@ class Matrix {
   Matrix kept_on(Side side) const {
     return owner_ && is_on(side) && !arrays_.values.on_gpu ? *this : copy_on(side);
   }
+  /// The same, of arrays whose indices start from `base`. The copy's start from 0. Synchronises,
+  /// and also throws ArgumentError if they are malformed.
+  Matrix checked_copy(IndexBase base, Side side) const;
   /// With values of a type that holds these. It borrows the pattern.
   Matrix widened(ValueType type, Side side) const;
   Matrix transposed(Side side) const;

@@ -27,6 +27,11 @@ Number number_in(Text text, Number least, Number most = std::numeric_limits<Numb
       most == std::numeric_limits<Number>::max() ? " up" : fmt::format(" to {}", most)));
 }
 
+bool truth_in(Text text) {
+  if (text == "true" || text == "false") return text == "true";
+  throw ArgumentError(fmt::format("'{}' isn't true or false", text));
+}
+
 struct Setting : SettingInfo {
   void (*set)(Settings&, Text);
 };
@@ -60,6 +65,26 @@ void Settings::set(std::string_view name, std::string_view value) {
 }
 
 void Settings::check() const { dynamic::check(choices); }
+
+void AllSettings::set(std::string_view name, std::string_view value) {
+  if (name == "threads") {
+    threads = number_in(value, 0);
+  } else if (name == "vectors") {
+    plan.vectors = number_in(value, 1);
+  } else if (name == "changing-values") {
+    plan.changing_values = truth_in(value);
+  } else if (name == "expected-products") {
+    plan.expected_products = number_in<std::int64_t>(value, 0);
+  } else if (name == "keep-order") {
+    ilu.keep_order = truth_in(value);
+  } else if (name == "drop-tolerance") {
+    ilut.drop_tolerance = number_in(value, 0.0);
+  } else if (name == "max-fill") {
+    ilut.max_fill = number_in(value, 1.0);
+  } else {
+    solve.set(name, value);
+  }
+}
 
 std::vector<SettingInfo> setting_infos() { return {settings.begin(), settings.end()}; }
 

@@ -18,6 +18,18 @@ struct Settings {
   void check() const;
 };
 
+/// For a caller that also makes its own plans and preconditioners.
+struct AllSettings {
+  Settings solve{};
+  int threads = 0;
+  PlanOptions plan{};
+  IluOptions ilu{};
+  IlutOptions ilut{};
+
+  /// Throws as `Settings::set` does, whose names it takes too.
+  void set(std::string_view name, std::string_view value);
+};
+
 struct SettingInfo {
   const char* name;
   const char* kind;  ///< what to call its value

@@ -27,15 +27,11 @@ bool is_final(const SolveResult& result) {
 
 Strategy::Strategy(const SystemFacts& facts, const SolveChoices& choices)
     : attempts_(attempts_for(facts, choices)),
-      restart_(choices.restart.value_or(Gmres{}.restart)),
+      restart_(choices.restart),
       patience_(patience_for(facts)) {}
 
 Method Strategy::method_of(const Attempt& attempt) const {
-  if (attempt.method == "cg") return Cg{};
-  if (attempt.method == "minres") return Minres{};
-  if (attempt.method == "bicgstab") return Bicgstab{};
-  // These two may round too coarsely to pass for linear.
-  return Gmres{restart_, attempt.preconditioner == "ilut" || attempt.preconditioner == "multigrid"};
+  return method_named(attempt.method, attempt.preconditioner, restart_);
 }
 
 bool Strategy::is_worth_trying(const Attempt& attempt, const std::vector<Setback>& setbacks) const {

@@ -63,7 +63,7 @@ class Strategy {
   std::size_t prepared_ = -1;
   bool is_indefinite_ = false;
   std::vector<Setback> setbacks_;  ///< of the attempts before the one that worked
-  int restart_;
+  std::optional<int> restart_;
   std::int64_t patience_;
 };
 

@@ -77,15 +77,18 @@ std::vector<Link> relative_links_of(const fs::path& page) {
 
 TEST(Manual, EveryLineOfItsSnippetsIsInAnExample) {
   std::set<std::string> compiled;
-  for (const auto& example : fs::directory_iterator("examples")) {
+  for (const auto& example : fs::recursive_directory_iterator("examples")) {
+    if (example.is_directory()) continue;
     std::ifstream file(example.path());
     for (std::string line; std::getline(file, line);) compiled.insert(code_of(line));
   }
   int checked = 0;
   for (const fs::path& page : pages()) {
-    for (const std::string& line : lines_of(page, "```cpp")) {
-      ++checked;
-      EXPECT_TRUE(compiled.contains(code_of(line))) << page << ": " << line;
+    for (const char* fence : {"```cpp", "```c", "```fortran"}) {
+      for (const std::string& line : lines_of(page, fence)) {
+        ++checked;
+        EXPECT_TRUE(compiled.contains(code_of(line))) << page << ": " << line;
+      }
     }
   }
   EXPECT_GT(checked, 0);

@@ -22,3 +22,13 @@ foreach(source IN LISTS sources)
   cmake_path(GET source FILENAME name)
   file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
 endforeach()
+
+# What a wheel holds beside the .py files, which pyproject.toml names. `cmake --install` leaves it out.
+set(for_wheel COMPONENT python EXCLUDE_FROM_ALL)
+install(TARGETS tamis_python LIBRARY DESTINATION tamis ${for_wheel})
+install(FILES ${package}/_core.pyi DESTINATION tamis ${for_wheel})
+install(CODE "set(module \"$<TARGET_FILE:tamis_python>\")" ${for_wheel})
+install(SCRIPT carry_libraries.cmake ${for_wheel})
+# Unlike DT_RUNPATH, a DT_RPATH also serves the libraries that those libraries need.
+set_target_properties(tamis_python PROPERTIES INSTALL_RPATH $ORIGIN/libs)
+target_link_options(tamis_python PRIVATE LINKER:--disable-new-dtags)

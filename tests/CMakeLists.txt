@@ -18,3 +18,16 @@ endforeach()
 if(TAMIS_MPI)
   add_subdirectory(mpi)
 endif()
+
+if(TAMIS_PYTHON)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  file(GLOB files CONFIGURE_DEPENDS python/test_*.py)
+  foreach(file IN LISTS files)
+    cmake_path(GET file STEM name)
+    add_test(NAME Python.${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+      COMMAND Python::Interpreter -B -m pytest -q -rfEs -p no:cacheprovider ${file})
+    # That is pytest's status when a whole file is skipped.
+    set_tests_properties(Python.${name} PROPERTIES SKIP_RETURN_CODE 5
+      ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  endforeach()
+endif()

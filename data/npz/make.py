@@ -11,11 +11,11 @@ A = np.array([[1, 0, 2, 0, 0, 0], [0, 0, 0, 0, 0, 0], [3, 4, 0, 0, 0, 5], [0, 0,
 
 
 class Pipe(io.BytesIO):
-    def seek(self, *_):
+    def seek(self, *_: int) -> int:
         raise OSError
 
 
-def save(name, matrix, compressed=True):
+def save(name: str, matrix: sp.sparray | sp.spmatrix, compressed: bool = True) -> None:
     sp.save_npz(HERE / f"{name}.npz", matrix, compressed=compressed)
 
 

@@ -8,7 +8,7 @@ endif()
 
 if(TAMIS_GIT)
   include(FetchContent)
-  FetchContent_Declare(tamis GIT_REPOSITORY ${TAMIS_GIT} GIT_TAG ${TAMIS_COMMIT})
+  FetchContent_Declare(tamis GIT_REPOSITORY ${TAMIS_GIT} GIT_TAG ${TAMIS_COMMIT} ${TAMIS_FOLDERS})
   FetchContent_MakeAvailable(tamis)
 else()
   find_package(tamis 0.1 REQUIRED COMPONENTS eigen OPTIONAL_COMPONENTS bench cusparse mpi)

@@ -35,7 +35,8 @@ struct SolveOptions {
   /// A `capturable` Operator of your own is recorded by stream capture, during which CUDA forbids
   /// cudaDeviceSynchronize in any thread. Turn this off if another thread may call that.
   bool use_graphs = true;
-  /// Called on the calling thread every few iterations, with the estimated residual.
+  /// Called on the calling thread for each iteration, with the estimated residual. A GPU reports a
+  /// few at a time.
   std::function<void(std::int64_t iterations, double residual)> on_progress{};
   double absolute_tolerance = 0;  ///< |b - A x| <= this also counts as converged
   /// Cancels the solve within a few iterations of a request, from `on_progress` or another thread.

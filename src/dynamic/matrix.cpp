@@ -7,6 +7,7 @@
 
 #include "kernels/sparse/index_base.hpp"
 #include "kernels/sparse/pattern.hpp"
+#include "src/runtime/upload.hpp"
 
 namespace tamis::dynamic {
 namespace {
@@ -27,10 +28,11 @@ std::shared_ptr<void> new_copy(Side side, const void* from, bool from_gpu, std::
 void copy_to(Side side, const void* from, bool from_gpu, std::size_t bytes, void* to) {
   if (from_gpu && std::holds_alternative<Cpu>(side))
     throw ArgumentError("an array on the GPU can't be used on the CPU; copy it to the host first");
+  if (!from_gpu && std::holds_alternative<Gpu>(side))
+    return detail::upload(from, bytes, to, std::get<Gpu>(side).stream);
   const auto copy = [&](auto where) {
     detail::copy_elements(static_cast<const std::byte*>(from), bytes, static_cast<std::byte*>(to),
                           where);
-    if (!from_gpu) detail::synchronize(where);
   };
   std::visit(copy, side);
 }

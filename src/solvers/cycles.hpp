@@ -18,12 +18,14 @@ class ProgressLog {
       : options_(options), result_(result), to_relative_(to_relative) {}
 
   void note(const Progress& report) {
-    for (; noted_ < report.iterations; ++noted_, ++result_.iterations) {
-      result_.estimated_residual = to_relative_ * report.recent[noted_ % max_batch];
-      highest_ = std::max(highest_, result_.estimated_residual);
-      if (options_.keep_history) result_.history.push_back(result_.estimated_residual);
+    while (noted_ < report.iterations) {
+      const double residual = to_relative_ * report.recent[noted_++ % max_batch];
+      result_.estimated_residual = residual;
+      ++result_.iterations;
+      highest_ = std::max(highest_, residual);
+      if (options_.keep_history) result_.history.push_back(residual);
+      if (options_.on_progress) options_.on_progress(result_.iterations, residual);
     }
-    if (options_.on_progress) options_.on_progress(result_.iterations, result_.estimated_residual);
   }
 
   double highest_residual() const { return highest_; }

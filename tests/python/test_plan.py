@@ -224,3 +224,10 @@ def test_the_report_names_the_layout():
     report = tamis.plan(laplacian()).report
     assert sum(region.entries for region in report.regions) == report.entries == laplacian().nnz
     assert report.regions[0].layout
+
+
+def test_a_large_host_matrix_reaches_the_gpu_whole():
+    needs(gpu=True)
+    values = np.arange(7_000_001.0)
+    product = tamis.plan(scipy.sparse.diags_array(values), device="cuda") @ np.ones(len(values))
+    np.testing.assert_array_equal(product, values)

@@ -25,7 +25,7 @@ TEST_P(Solve, MinresSolvesAnIndefiniteSystemWithAMixedDiagonal) {
   const Outcome scaled = solve(rig, p.a, p.b, {Minres{}});
   expect_solved(rig, p.a, p.b, scaled);
   EXPECT_LT(scaled.iterations, plain.iterations);
-  EXPECT_EQ(solve(rig, p.a, p.b, {Minres{}, BlockJacobi{1}}).status, indefinite);
+  EXPECT_EQ(solve(rig, p.a, p.b, {Minres{}, BlockJacobi{2}}).status, indefinite);
 }
 
 TEST_P(Solve, FlexibleGmresTakesAPreconditionerThatChanges) {

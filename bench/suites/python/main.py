@@ -34,7 +34,9 @@ def microseconds(work: Callable[[], object], calls: int, rounds: int = 5) -> flo
 
 
 def as_tensor(a: Any) -> torch.Tensor:
-    return torch.sparse_csr_tensor(a.indptr, a.indices, a.data, a.shape).cuda()
+    return torch.sparse_csr_tensor(
+        a.indptr, a.indices, a.data, a.shape, check_invariants=True
+    ).cuda()
 
 
 def right_hand_side(a: Any) -> Any:

@@ -120,6 +120,31 @@ void bind_report(nb::module_& module) {
       .def_prop_ro("regions", [](const PlanReport& report) { return report.regions; });
 }
 
+/// A plan with an operation.
+struct Product {
+  Plan* plan;
+  Operation operation;
+
+  void apply(dynamic::In x, dynamic::Out y, std::uintptr_t stream) const {
+    const nb::gil_scoped_release released;
+    plan->apply(operation, 1, x, 0, y, stream_at(stream));
+  }
+  void to_arrays(const Input& x, const Output& y, std::uintptr_t stream) const {
+    apply(vectors_of(x), vectors_of(y), stream);
+  }
+  /// For vectors that are known to suit the plan. DLPack would take as long as a small product.
+  void to_addresses(std::uintptr_t x, std::uintptr_t y, std::uintptr_t stream) const {
+    const auto [rows, cols, offsets, columns, wide, values] = plan->arrays();
+    const bool plain = operation == Operation::plain;
+    if ((x == 0 && (plain ? cols : rows) > 0) || (y == 0 && (plain ? rows : cols) > 0))
+      throw ArgumentError("the array has no memory of its own");
+    // NOLINTBEGIN(performance-no-int-to-ptr)
+    apply({reinterpret_cast<const void*>(x), values.type, values.on_gpu, plain ? cols : rows},
+          {reinterpret_cast<void*>(y), values.type, values.on_gpu, plain ? rows : cols}, stream);
+    // NOLINTEND(performance-no-int-to-ptr)
+  }
+};
+
 void bind_plan(nb::module_& module) {
   nb::enum_<Operation>(module, "Operation")
       .value("plain", Operation::plain)
@@ -137,18 +162,16 @@ void bind_plan(nb::module_& module) {
                 [&](Side side) { return std::make_unique<Plan>(held.matrix, side, options); });
           },
           nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
-      .def("apply",
-           [](Plan& plan, Operation operation, const Input& x, const Output& y,
-              std::uintptr_t stream) {
-             const nb::gil_scoped_release released;
-             plan.apply(operation, 1, vectors_of(x), 0, vectors_of(y), stream_at(stream));
-           })
       .def("update_values",
            [](Plan& plan, const Input& values, std::uintptr_t stream) {
              const nb::gil_scoped_release released;
              plan.update_values(vectors_of(values), stream_at(stream));
            })
       .def_prop_ro("report", [](const Plan& plan) { return plan.report(); });
+  nb::class_<Product>(module, "Product")
+      .def(nb::init<Plan*, Operation>(), nb::keep_alive<1, 2>())
+      .def("to_arrays", &Product::to_arrays)
+      .def("to_addresses", &Product::to_addresses);
 }
 
 }  // namespace

@@ -20,6 +20,8 @@ DType: TypeAlias = np.dtype[Any]
 Shape: TypeAlias = tuple[int, ...]
 Csr: TypeAlias = tuple[Shape, Array, Array, Array]
 """The shape, row offsets, columns and values."""
+UsualProduct: TypeAlias = tuple[Shape, DType, int, int, _core.Product]
+"""The shape, type and device of x, the length of y, and the product."""
 
 HOST = -1
 """In place of a GPU's number."""
@@ -53,18 +55,20 @@ class NumPy:
     def empty(self, shape: Shape, dtype: DType, device: int) -> Array:
         return np.empty(shape, dtype)
 
-    def is_ready(self, array: Array, shape: Shape, dtype: DType, device: int) -> bool:
-        """Tell quickly whether the core can take this as it is. A no may be wrong."""
-        return (
-            type(array) is np.ndarray
-            and array.dtype is dtype
-            and array.shape == shape
-            and device == HOST
-            and array.flags.carray
-        )
-
-    def empty_like(self, array: Array, length: int) -> Array:
-        return np.empty(length, array.dtype)
+    def quick_product(self, x: Array, usual: UsualProduct) -> Array | None:
+        """Multiply a vector that needs no conversion, and return None for any other."""
+        shape, dtype, device, rows, apply = usual
+        if (
+            type(x) is not np.ndarray
+            or x.dtype is not dtype
+            or x.shape != shape
+            or device != HOST
+            or not x.flags.carray
+        ):
+            return None
+        y = np.empty(rows, dtype)
+        apply.to_arrays(x, y, 0)
+        return y
 
     def export(self, array: Array) -> Any:
         """Return what the core reads by DLPack, without a copy or a wait."""
@@ -93,6 +97,7 @@ class NumPy:
 class CuPy(NumPy):
     def __init__(self) -> None:
         self._cupy = sys.modules["cupy"]
+        self._array = self._cupy.ndarray
         self._current_stream = self._cupy.cuda.get_current_stream
         self._current_device = self._cupy.cuda.runtime.getDevice
 
@@ -114,17 +119,19 @@ class CuPy(NumPy):
         with self._cupy.cuda.Device(device):
             return self._cupy.ndarray(shape, dtype)
 
-    def is_ready(self, array: Array, shape: Shape, dtype: DType, device: int) -> bool:
-        return (
-            type(array) is self._cupy.ndarray
-            and array.dtype is dtype
-            and array.shape == shape
-            and array.data.device_id == device == self._current_device()
-            and array.flags.c_contiguous
-        )
-
-    def empty_like(self, array: Array, length: int) -> Array:
-        return self._cupy.ndarray(length, array.dtype)
+    def quick_product(self, x: Array, usual: UsualProduct) -> Array | None:
+        shape, dtype, device, rows, apply = usual
+        if (
+            type(x) is not self._array
+            or x.dtype is not dtype
+            or x.shape != shape
+            or x.strides[0] != x.itemsize
+            or not x.data.device_id == device == self._current_device()
+        ):
+            return None
+        y = self._array(rows, dtype)
+        apply.to_addresses(x.data.ptr, y.data.ptr, self._current_stream(device).ptr)
+        return y
 
     def export(self, array: Array) -> Any:
         return array.__dlpack__(stream=-1)
@@ -174,6 +181,7 @@ class PyTorch(NumPy):
         self._devices = functools.cache(
             lambda number: torch.device("cpu" if number == HOST else number)
         )
+        self._tensor = torch.Tensor
         self._to_dlpack = torch.utils.dlpack.to_dlpack
 
     def dense(self, array: Array) -> Array:
@@ -208,17 +216,22 @@ class PyTorch(NumPy):
     def empty(self, shape: Shape, dtype: DType, device: int) -> Array:
         return self._torch.empty(shape, dtype=self._own_types[dtype], device=self._devices(device))
 
-    def is_ready(self, array: Array, shape: Shape, dtype: DType, device: int) -> bool:
-        return bool(
-            array.dtype is self._own_types[dtype]
-            and array.shape == shape
-            and array.get_device() == device
-            and array.is_contiguous()
-            and not (array.requires_grad or array.is_conj() or array.is_neg())
-        )
-
-    def empty_like(self, array: Array, length: int) -> Array:
-        return array.new_empty(length)
+    def quick_product(self, x: Array, usual: UsualProduct) -> Array | None:
+        shape, dtype, device, rows, apply = usual
+        if (
+            type(x) is not self._tensor
+            or x.dtype is not self._own_types[dtype]
+            or x.shape != shape
+            or not (x.is_cpu if device == HOST else x.get_device() == device)
+            or not x.is_contiguous()
+            or x.requires_grad
+            or x.is_conj()
+            or x.is_neg()
+        ):
+            return None
+        y = x.new_empty(rows)
+        apply.to_addresses(x.data_ptr(), y.data_ptr(), self.stream(device))
+        return y
 
     def export(self, array: Array) -> Any:
         return self._to_dlpack(array)

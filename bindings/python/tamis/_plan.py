@@ -38,7 +38,8 @@ class Plan(Operator):
         super().__init__(packed.given_type, shape, packed.devices)
         self._packed = packed
         self._operation = operation
-        self._usual = shape[1:], packed.dtype, packed.devices.runs_on
+        self._product = _core.Product(packed.core, operation)
+        self._usual = shape[1:], packed.dtype, packed.devices.runs_on, shape[0], self._product
 
     @property
     def report(self) -> _core.PlanReport:
@@ -61,15 +62,8 @@ class Plan(Operator):
 
     def __matmul__(self, x: Array) -> Array:
         # The general way takes longer than a small product does.
-        library = library_of(x)
-        shape, dtype, device = self._usual
-        if not library.is_ready(x, shape, dtype, device):
-            return super().__matmul__(x)
-        y = library.empty_like(x, self.shape[0])
-        self._packed.core.apply(
-            self._operation, library.export(x), library.export(y), library.stream(device)
-        )
-        return y
+        y = library_of(x).quick_product(x, self._usual)
+        return super().__matmul__(x) if y is None else y
 
     def _apply(self, library: Library, x: Array, device: int) -> Array:
         if getattr(x, "requires_grad", False) and sys.modules["torch"].is_grad_enabled():
@@ -107,9 +101,7 @@ class Plan(Operator):
         else:
             x = library.packed(x)
             y = library.empty((self.shape[0], x.shape[1]), dtype, device)
-        self._packed.core.apply(
-            self._operation, library.export(x), library.export(y), library.stream(device)
-        )
+        self._product.to_arrays(library.export(x), library.export(y), library.stream(device))
         return y
 
     def _turned(self, operation: Operation) -> Operator:

@@ -198,7 +198,7 @@ def solve(
     restart, block_rows, coordinates
         For GMRES, for :func:`block_jacobi` and for :func:`multigrid`.
     progress
-        Called every few iterations, with their count and the estimated relative residual.
+        Called for each iteration, with the count and the estimated relative residual.
 
     Examples
     --------

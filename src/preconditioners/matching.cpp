@@ -8,6 +8,8 @@
 #include <functional>
 #include <utility>
 
+#include "src/runtime/interruption.hpp"
+
 namespace tamis::detail {
 namespace {
 
@@ -78,6 +80,7 @@ class Assignment {
     u32 nearest = nobody;
     double bound = INFINITY;
     heap_.clear();
+    allow_interruption();
     for (double distance = 0;;) {
       for_each_link(row, [&](u32 column, double cost) {
         if (distance + cost >= std::min(distances_[column], bound)) return;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "src/runtime/hash.hpp"
+#include "src/runtime/interruption.hpp"
 
 namespace tamis::detail {
 namespace {
@@ -51,6 +52,7 @@ class QuotientGraph {
 
   List order() && {
     while (nodes_left() > 0) {
+      allow_interruption();
       while (by_degree_[least_degree_].empty()) ++least_degree_;
       const u32 id = by_degree_[least_degree_].back();
       by_degree_[least_degree_].pop_back();

@@ -11,6 +11,7 @@
 
 #include "kernels/backend/arithmetic.hpp"
 #include "src/preconditioners/minimum_degree.hpp"
+#include "src/runtime/interruption.hpp"
 
 namespace tamis::detail {
 namespace {
@@ -95,6 +96,7 @@ bool ThresholdFactors<W>::factor(std::vector<u32> rows, std::span<const W> value
   for (auto* list : {&row_at_, &column_at_, &pivots_, &columns_}) list->clear();
   values_.clear();
   for (std::size_t turn = 0; turn < rows.size(); ++turn) {
+    allow_interruption();
     const u32 row = rows[turn];
     load_row(row, values);
     eliminate_row(tolerance);

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <exception>
 
+#include "src/runtime/interruption.hpp"
 #include "src/runtime/team_ledger.hpp"
 #include "tamis/error.hpp"
 
@@ -70,6 +71,7 @@ int thread_count(Cpu cpu) {
 }
 
 void share_out_erased(Cpu cpu, std::size_t count, const Task& task) {
+  allow_interruption();
   const int threads = thread_count(cpu);
   std::size_t done = 0;
   if (threads == 1 || count < 2) {

@@ -112,6 +112,13 @@ def test_ctrl_c_stops_a_solve_that_has_released_the_gil(side):
         tamis.linalg.cg(plan, b)
 
 
+def test_ctrl_c_stops_a_factorisation():
+    a = laplacian(70)  # Whole factors would take many minutes.
+    threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        tamis.ilut(a, drop_tolerance=1e-30, max_fill=200)
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_preconditioners_save_iterations(side, rng, kind):
     scale = scipy.sparse.diags_array(10 ** rng.random(1728))

@@ -12,6 +12,7 @@
 
 #include "src/dynamic/types.hpp"
 #include "src/runtime/current_device.hpp"
+#include "src/runtime/interruption.hpp"
 
 namespace tamis::python {
 
@@ -24,15 +25,25 @@ inline Stream stream_at(std::uintptr_t handle) {
   return reinterpret_cast<CUstream_st*>(handle);  // NOLINT(performance-no-int-to-ptr)
 }
 
+/// While it lives, other Python threads run, and Ctrl-C stops this one.
+class LongCall {
+  static void check_signals() {
+    const nb::gil_scoped_acquire held;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  }
+  nb::gil_scoped_release released_;
+  detail::InterruptionScope interruption_{check_signals};
+};
+
 /// Where a call runs.
 struct Place {
   int device = -1;  ///< of a GPU; -1 is the CPU
   std::uintptr_t stream = 0;
   int threads = 0;
 
-  /// Calls `work(side)` on that device, without the GIL.
+  /// Calls `work(side)` on that device, as a LongCall.
   auto run(auto work) const {
-    const nb::gil_scoped_release released;
+    const LongCall call;
     std::optional<detail::DeviceScope> scope;
     if (device < 0) return work(dynamic::Side(Cpu{threads}));
     scope.emplace(device);

@@ -52,7 +52,7 @@ void copy_out(const HeldMatrix& held, const Output& row_offsets, const Output& c
 }
 
 HeldMatrix read(const std::filesystem::path& name, bool may_be_generated) {
-  const nb::gil_scoped_release released;
+  const LongCall call;
   dynamic::OpenMatrix file(may_be_generated ? dynamic::source_named(name, GeneratedValues::natural)
                                             : dynamic::file_source(name));
   return {std::visit([](auto&& csr) { return dynamic::Matrix(std::forward<decltype(csr)>(csr)); },

@@ -7,8 +7,6 @@
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
-#include <chrono>
-
 #include "bindings/python/core/parts.hpp"
 #include "src/dynamic/iterate.hpp"
 #include "src/dynamic/settings.hpp"
@@ -24,18 +22,13 @@ using dynamic::Out;
 using dynamic::Settings;
 using dynamic::Side;
 
-/// Lets Ctrl-C stop the solve, and tells `progress` unless that is None.
+/// Lets Ctrl-C stop a solve on the GPU too, and tells `progress` unless that is None.
 SolveOptions watched(SolveOptions options, nb::handle progress) {
-  using Clock = std::chrono::steady_clock;
-  // Taking the GIL from a busy thread costs 5 ms.
-  static constexpr std::chrono::milliseconds between_looks{100};
-  options.on_progress = [progress, next_look = Clock::now() + between_looks](
-                            std::int64_t iterations, double residual) mutable {
-    if (progress.is_none() && Clock::now() < next_look) return;
+  options.on_progress = [progress](std::int64_t iterations, double residual) {
+    detail::allow_interruption();
+    if (progress.is_none()) return;
     const nb::gil_scoped_acquire held;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    if (!progress.is_none()) progress(iterations, residual);
-    next_look = Clock::now() + between_looks;
+    progress(iterations, residual);
   };
   return options;
 }
@@ -167,7 +160,7 @@ void bind_solvers(nb::module_& module) {
   };
   const auto solve = [](Solver& solver, const Input& b, const Output& x, const Settings& settings,
                         std::uintptr_t stream, nb::handle progress) {
-    const nb::gil_scoped_release released;
+    const LongCall call;
     return solver.solve(vectors_of(b), vectors_of(x), watched(settings.options, progress),
                         stream_at(stream));
   };

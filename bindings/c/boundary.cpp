@@ -18,8 +18,8 @@ thread_local std::array<char, 4096> latest_message{};
 /// Which of some consecutive constants `value` is.
 int position_of(const char* name, int value, int first, std::initializer_list<const char*> names) {
   if (value >= first && value < first + std::ssize(names)) return value - first;
-  throw ArgumentError(
-      fmt::format("{} is {}, but must be one of {}", name, value, fmt::join(names, ", ")));
+  throw ArgumentError(fmt::format("{} is {}, but must be one of {}", name, value,
+                                  fmt::join(names.begin(), names.end(), ", ")));
 }
 
 }  // namespace

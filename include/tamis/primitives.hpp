@@ -31,9 +31,9 @@ template <Scalar T>
 void gather(DeviceSpan<const std::type_identity_t<T>> source, DeviceIndices indices,
             DeviceSpan<T> out, Stream stream);
 
-template <Scalar T>
+template <Scalar T, std::same_as<Gpu> Where>
 void gather(DeviceSpan<const std::type_identity_t<T>> source, DeviceIndices indices,
-            DeviceSpan<T> out, std::same_as<Gpu> auto gpu) {
+            DeviceSpan<T> out, Where gpu) {
   gather(source, indices, out, gpu.stream);
 }
 
@@ -108,21 +108,26 @@ template <class Out>
 concept Owner = requires(Out& out) { detail::whole(out); };
 }  // namespace detail
 
-void gather(const auto& source, const auto& indices, detail::Owner auto& out, const auto& where) {
+// Not with `Owner auto&`, whose constraint nvcc 12.0 forgets.
+
+template <class Source, class Indices, detail::Owner Out, class Where>
+void gather(const Source& source, const Indices& indices, Out& out, const Where& where) {
   gather(source, indices, detail::whole(out), where);
 }
-void scatter(const auto& values, const auto& indices, detail::Owner auto& out, const auto& where) {
+template <class Values, class Indices, detail::Owner Out, class Where>
+void scatter(const Values& values, const Indices& indices, Out& out, const Where& where) {
   scatter(values, indices, detail::whole(out), where);
 }
-void scatter_unique(const auto& values, const auto& indices, detail::Owner auto& out,
-                    Stream stream) {
+template <class Values, class Indices, detail::Owner Out>
+void scatter_unique(const Values& values, const Indices& indices, Out& out, Stream stream) {
   scatter_unique(values, indices, detail::whole(out), stream);
 }
-void reduce(const auto& values, detail::Owner auto& sum, const auto& where) {
+template <class Values, detail::Owner Out, class Where>
+void reduce(const Values& values, Out& sum, const Where& where) {
   tamis::reduce(values, detail::whole(sum), where);
 }
-void segmented_reduce(const auto& values, const auto& offsets, detail::Owner auto& sums,
-                      const auto& where) {
+template <class Values, class Offsets, detail::Owner Out, class Where>
+void segmented_reduce(const Values& values, const Offsets& offsets, Out& sums, const Where& where) {
   segmented_reduce(values, offsets, detail::whole(sums), where);
 }
 

@@ -231,3 +231,14 @@ def test_a_large_host_matrix_reaches_the_gpu_whole():
     values = np.arange(7_000_001.0)
     product = tamis.plan(scipy.sparse.diags_array(values), device="cuda") @ np.ones(len(values))
     np.testing.assert_array_equal(product, values)
+
+
+@pytest.mark.parametrize(
+    ("layout", "array"), [("csc", "indices"), ("csc", "indptr"), ("bsr", "indptr"), ("coo", "row")]
+)
+@pytest.mark.parametrize("value", [10**9, -(10**9)])
+def test_other_formats_are_checked_before_they_are_converted(layout, array, value):
+    a = scipy.sparse.eye_array(3, format=layout)
+    getattr(a, array)[1] = value
+    with pytest.raises(ValueError, match=r"ind|row"):
+        tamis.plan(a)

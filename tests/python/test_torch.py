@@ -95,3 +95,11 @@ def test_a_failed_solve_raises(side):
         tamis.torch.solve(side.matrix(np.diag([1.0, 0.0])), side.array([1.0, 1.0]))
     with pytest.raises(TypeError, match="float64"):
         tamis.torch.matmul(side.matrix(np.eye(2)), side.array(np.float32([1, 1])))
+
+
+@pytest.mark.parametrize("row", [2, 10**9, -1])
+def test_an_entry_outside_the_matrix_is_named(row):
+    a = torch.sparse_coo_tensor([[0, row], [0, 1]], [1.0, 2.0], (2, 2), check_invariants=False)
+    for use in (tamis.solve, tamis.torch.matmul, tamis.torch.solve):
+        with pytest.raises(ValueError, match=f"row {row}"):
+            use(a, torch.ones(2))

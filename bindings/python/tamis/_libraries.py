@@ -3,6 +3,7 @@
 CuPy and PyTorch are looked for only among the modules that the caller has imported.
 """
 
+import copy
 import functools
 import sys
 from typing import Any, TypeAlias
@@ -85,6 +86,7 @@ class NumPy:
             matrix = np.asarray(matrix)
         require_two_dimensions(matrix.shape)
         if getattr(matrix, "format", None) != "csr":
+            _check_before_conversion(matrix)
             matrix = scipy.sparse.csr_array(matrix)
         entries = matrix.nnz
         return matrix.shape, matrix.indptr, matrix.indices[:entries], matrix.data[:entries]
@@ -246,7 +248,7 @@ class PyTorch(NumPy):
         require_two_dimensions(matrix.shape)
         matrix = matrix.detach()
         if matrix.layout != self._torch.sparse_csr:
-            matrix = matrix.to_sparse_coo().coalesce().to_sparse_csr()
+            matrix = coalesced(matrix).to_sparse_csr()
         return (
             tuple(matrix.shape),
             matrix.crow_indices(),
@@ -279,6 +281,28 @@ def library_of(value: object) -> Library:
 def require_two_dimensions(shape: Shape) -> None:
     if len(shape) != 2:
         raise ValueError(f"a matrix must have two dimensions, but the shape is {tuple(shape)}")
+
+
+def _check_before_conversion(matrix: Sparse) -> None:
+    """SciPy's conversions trust indices, and write outside their arrays if one is wrong."""
+    if hasattr(matrix, "check_format"):
+        copy.copy(matrix).check_format(full_check=True)  # It may replace the arrays.
+    elif getattr(matrix, "format", None) == "coo":
+        _require_inside(matrix.shape, (matrix.row, matrix.col))
+
+
+def coalesced(tensor: Sparse) -> Sparse:
+    """Return it in sorted COO with no repeats. PyTorch's conversions trust indices too."""
+    coo = tensor.to_sparse_coo()
+    _require_inside(coo.shape, coo._indices())
+    return coo.coalesce()
+
+
+def _require_inside(shape: Shape, coordinates: Array) -> None:
+    for name, count, indices in zip(("row", "column"), shape, coordinates, strict=False):
+        for index in (int(indices.min()), int(indices.max())) if len(indices) else ():
+            if not 0 <= index < count:
+                raise ValueError(f"an entry has {name} {index}, but the matrix has {count} {name}s")
 
 
 def device_name(device: int) -> str:

@@ -11,7 +11,7 @@ from torch.autograd.function import once_differentiable
 from torch.utils.weak import WeakIdKeyDictionary
 
 from . import _plan
-from ._libraries import library_of
+from ._libraries import coalesced, library_of
 from ._matrices import Borrowed, borrow
 from ._solve import Solver
 
@@ -29,7 +29,7 @@ def _as_csr(A: torch.Tensor, dense: torch.Tensor) -> tuple[torch.Tensor, torch.T
         raise TypeError(f"the dense operand must be a tensor of {A.dtype}, as A is")
     if A.layout == torch.sparse_csr:
         return A.detach(), A.values()
-    coo = A.to_sparse_coo().coalesce()
+    coo = coalesced(A)
     return coo.detach().to_sparse_csr(), coo.values()
 
 

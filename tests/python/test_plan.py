@@ -242,3 +242,14 @@ def test_other_formats_are_checked_before_they_are_converted(layout, array, valu
     getattr(a, array)[1] = value
     with pytest.raises(ValueError, match=r"ind|row"):
         tamis.plan(a)
+
+
+@pytest.mark.parametrize("layout", ["csc", "coo"])
+def test_values_in_another_order_than_that_of_csr_are_refused(layout):
+    a = scipy.sparse.csc_array([[1.0, 2.0], [0.5, 3.0]]).asformat(layout)
+    plan = tamis.plan(a, changing_values=True)
+    for made in (plan, tamis.ilu(a)):
+        with pytest.raises(ValueError, match="order"):
+            made.update_values(a.data)
+        made.update_values(2 * a)
+    assert (plan @ np.ones(2)).tolist() == [6, 7]

@@ -81,6 +81,10 @@ class NumPy:
     def is_sparse(self, matrix: Sparse) -> bool:
         return bool(scipy.sparse.issparse(matrix))
 
+    def has_own_order(self, matrix: Sparse) -> bool:
+        """Whether it keeps a vector of values whose order may differ from that of CSR."""
+        return getattr(matrix, "format", None) in ("csc", "coo")
+
     def csr(self, matrix: Sparse) -> Csr:
         if not self.is_sparse(matrix):
             matrix = np.asarray(matrix)
@@ -243,6 +247,11 @@ class PyTorch(NumPy):
 
     def is_sparse(self, matrix: Sparse) -> bool:
         return bool(matrix.layout != self._torch.strided)
+
+    def has_own_order(self, matrix: Sparse) -> bool:
+        if matrix.layout == self._torch.sparse_coo:
+            return not matrix.is_coalesced()
+        return bool(matrix.layout == self._torch.sparse_csc)
 
     def csr(self, matrix: Sparse) -> Csr:
         require_two_dimensions(matrix.shape)

@@ -55,6 +55,7 @@ class Borrowed:
     library: Library
     given_type: DType
     values: Array
+    was_reordered: bool
     devices: Devices
     place: _core.Place
 
@@ -79,6 +80,7 @@ def borrow(
         raise TypeError("this needs the matrix itself, and not an operator or a plan")
     library = library_of(matrix)
     shape, *arrays = library.csr(matrix)
+    was_reordered = library.has_own_order(matrix)
     source = library.device(arrays[0])
     runs_on = (
         source if device is None or (device == "cuda" and source != HOST) else parse_device(device)
@@ -103,10 +105,12 @@ def borrow(
         library.export(values),
     )
     place = _core.Place(runs_on, library.stream(source), threads)
-    return Borrowed(core, library, given_type, values, Devices(runs_on, source), place)
+    return Borrowed(core, library, given_type, values, was_reordered, Devices(runs_on, source), place)
 
 
-def new_values(given: Sparse | Array, dtype: DType, devices: Devices, pattern_hash: int) -> Array:
+def new_values(
+    given: Sparse | Array, dtype: DType, devices: Devices, pattern_hash: int, was_reordered: bool
+) -> Array:
     """Return the values of a matrix with that pattern, or an array of them, for the core."""
     library = library_of(given)
     if library.is_sparse(given):
@@ -114,6 +118,11 @@ def new_values(given: Sparse | Array, dtype: DType, devices: Devices, pattern_ha
         if pattern_hash not in (0, matrix.pattern_hash()):
             raise ValueError("the new matrix has its entries in other places than the first one")
         given = matrix.values
+    elif was_reordered:
+        raise ValueError(
+            "the first matrix was in CSC or COO, so the order of a vector of values is unclear; "
+            "give a sparse matrix, or start from CSR"
+        )
     values = library.dense(given)
     devices.require(library.device(values))
     if values.ndim != 1:

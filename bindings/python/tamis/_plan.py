@@ -21,6 +21,7 @@ class _Packed:
     given_type: DType
     dtype: DType
     devices: Devices
+    was_reordered: bool
     total: float
     """Of a matrix of integers, the sum of its entries' sizes."""
 
@@ -47,17 +48,17 @@ class Plan(Operator):
         return self._packed.core.report
 
     def update_values(self, values: Sparse | Array) -> None:
-        """Take a matrix with the same pattern, or its values in the order of CSR.
+        """Take a matrix with the same pattern, or, if the first was in CSR, only its values.
 
         The plan must have been made with ``changing_values=True``. Its transposes follow.
 
-        >>> plan = tamis.plan(scipy.sparse.eye_array(2), changing_values=True)
+        >>> plan = tamis.plan(scipy.sparse.eye_array(2, format="csr"), changing_values=True)
         >>> plan.update_values([2.0, 3.0])
         >>> (plan @ np.ones(2)).tolist()
         [2.0, 3.0]
         """
         packed = self._packed
-        values = new_values(values, packed.dtype, packed.devices, self.report.pattern_hash)
+        values = new_values(values, packed.dtype, packed.devices, self.report.pattern_hash, packed.was_reordered)
         packed.core.update_values(library_of(values).export(values), place_of(values).stream)
 
     def __matmul__(self, x: Array) -> Array:
@@ -182,4 +183,4 @@ def plan(
     # New values need not be whole.
     given_type = matrix.dtype if changing_values else matrix.given_type
     total = float(abs(matrix.values).sum()) if given_type.kind in "biu" else 0.0
-    return Plan(_Packed(core, matrix.core.shape, given_type, matrix.dtype, matrix.devices, total))
+    return Plan(_Packed(core, matrix.core.shape, given_type, matrix.dtype, matrix.devices, matrix.was_reordered, total))

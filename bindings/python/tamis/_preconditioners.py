@@ -19,6 +19,7 @@ class Preconditioner(Operator):
     def __init__(self, matrix: Borrowed, name: str, **settings: Any) -> None:
         super().__init__(matrix.dtype, matrix.core.shape, matrix.devices)
         self._core = _core.Preconditioner.make(matrix.core, matrix.place, name, **settings)
+        self._was_reordered = matrix.was_reordered
 
     @property
     def report(self) -> _core.MultigridReport | None:
@@ -26,16 +27,16 @@ class Preconditioner(Operator):
         return self._core.multigrid_report
 
     def update_values(self, values: Sparse | Array) -> None:
-        """Follow a matrix with the same pattern, or its values in the order of CSR.
+        """Follow a matrix with the same pattern, or, if the first was in CSR, only its values.
 
         That is quicker than making a new one.
 
-        >>> M = tamis.jacobi(scipy.sparse.eye_array(2))
+        >>> M = tamis.jacobi(scipy.sparse.eye_array(2, format="csr"))
         >>> M.update_values([2.0, 4.0])
         >>> (M @ np.ones(2)).tolist()
         [0.5, 0.25]
         """
-        values = new_values(values, self.dtype, self._devices, self._core.pattern_hash)
+        values = new_values(values, self.dtype, self._devices, self._core.pattern_hash, self._was_reordered)
         self._core.update_values(library_of(values).export(values), place_of(values).stream)
 
     def _apply(self, library: Library, x: Array, device: int) -> Array:

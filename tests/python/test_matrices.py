@@ -57,3 +57,15 @@ def test_the_sparse_product_takes_either_index_width(rng):
     )
     assert_near(tamis.multiply(a, wide).toarray(), (a @ a).toarray())
     assert tamis.multiply(np.zeros((2, 0)), np.zeros((0, 3))).shape == (2, 3)
+
+
+@pytest.mark.parametrize("left", [bool, np.int8, np.int64, np.float32])
+@pytest.mark.parametrize("right", [bool, np.int8, np.int64])
+def test_the_sparse_product_of_integers_is_scipys(left, right):
+    a, b = (scipy.sparse.csr_array(np.array([[100, 1], [0, 3]], each)) for each in (left, right))
+    np.testing.assert_array_equal(tamis.multiply(a, b).toarray(), (a @ b).toarray(), strict=True)
+
+
+def test_a_sparse_product_of_integers_is_never_rounded():
+    with pytest.raises(OverflowError):
+        tamis.multiply([[2**53 + 1]], [[1]])

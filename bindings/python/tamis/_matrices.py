@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from . import _core
-from ._libraries import HOST, Array, DType, Library, Sparse, device_name, library_of
+from ._libraries import HOST, Array, Csr, DType, Library, Sparse, device_name, library_of
 
 
 def working_type(*dtypes: DType) -> DType:
@@ -18,6 +18,23 @@ def working_type(*dtypes: DType) -> DType:
     if dtype.kind not in "fc" or np.finfo(dtype).bits > 64:
         raise TypeError(f"Tamis computes in single or double precision, and not in {dtype}")
     return np.result_type(dtype, np.float32)
+
+
+def require_exact_product(total: float, right: Array) -> None:
+    """Check a product of integers, given the sum of the sizes of the left one's entries."""
+    if 0 not in right.shape and float(abs(right).max()) * total >= 2**53:
+        raise OverflowError(
+            "a product of integers is computed in double precision, which may not hold this one; "
+            "convert an operand to float to accept rounding"
+        )
+
+
+def as_result(computed: Array, dtype: DType) -> Array:
+    """Convert from the working type. Integers wrap around, as NumPy's do."""
+    library = library_of(computed)
+    if dtype.kind in "iu":
+        computed = library.cast(computed, np.dtype(np.int64))
+    return library.cast(computed, dtype)
 
 
 def parse_device(device: object) -> int:
@@ -132,13 +149,13 @@ def new_values(
     return library.packed(library.cast(values, dtype))
 
 
-def _copy_out(matrix: _core.Matrix, library: Library, device: int, place: _core.Place) -> Sparse:
+def _copy_out(matrix: _core.Matrix, library: Library, device: int, place: _core.Place) -> Csr:
     index_type = np.dtype(np.int64 if matrix.has_wide_indices else np.int32)
     offsets = library.empty((matrix.shape[0] + 1,), index_type, device)
     columns = library.empty((matrix.entries,), index_type, device)
     values = library.empty((matrix.entries,), np.dtype(matrix.value_type.name), device)
     matrix.copy_out(library.export(offsets), library.export(columns), library.export(values), place)
-    return library.sparse((matrix.shape, offsets, columns, values))
+    return matrix.shape, offsets, columns, values
 
 
 def read(path: str | os.PathLike[str]) -> Sparse:
@@ -154,7 +171,8 @@ def read(path: str | os.PathLike[str]) -> Sparse:
     if not generated:
         os.stat(path)  # for FileNotFoundError and its kin
     matrix = _core.Matrix.read(path, generated)
-    return _copy_out(matrix, library_of(None), HOST, _core.Place(HOST, 0))
+    library = library_of(None)
+    return library.sparse(_copy_out(matrix, library, HOST, _core.Place(HOST, 0)))
 
 
 def write(path: str | os.PathLike[str], A: Sparse) -> None:
@@ -178,11 +196,14 @@ def multiply(A: Sparse, B: Sparse, *, device: object = None) -> Sparse:
     """
     left, right = borrow(A, device), borrow(B, device)
     left.devices.require(right.devices.source)
+    wanted = np.result_type(left.given_type, right.given_type)
+    if wanted.kind in "biu":
+        require_exact_product(float(abs(left.values).sum()), right.values)
     wide = left.core.has_wide_indices or right.core.has_wide_indices
     if (left.dtype, left.core.has_wide_indices) != (right.dtype, right.core.has_wide_indices):
         left, right = (
-            borrow(one, device, at_least=other.dtype, wide=wide)
-            for one, other in ((A, right), (B, left))
+            borrow(one, device, at_least=wanted, wide=wide) for one in (A, B)
         )
     product = left.core.times(right.core, left.place)
-    return _copy_out(product, left.library, left.devices.source, left.place)
+    shape, offsets, columns, values = _copy_out(product, left.library, left.devices.source, left.place)
+    return left.library.sparse((shape, offsets, columns, as_result(values, wanted)))

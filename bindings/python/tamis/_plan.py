@@ -8,7 +8,7 @@ import numpy as np
 from . import _core
 from ._core import Operation
 from ._libraries import Array, DType, Library, Sparse, library_of, place_of
-from ._matrices import Devices, borrow, new_values, working_type
+from ._matrices import Devices, as_result, borrow, new_values, require_exact_product, working_type
 from ._operators import Operator
 
 
@@ -78,19 +78,9 @@ class Plan(Operator):
         wanted = np.result_type(packed.given_type, dtype)
         dtype = working_type(packed.dtype, wanted)
         x = library.cast(x, dtype)
-        if (
-            wanted.kind in "biu"
-            and 0 not in x.shape
-            and float(abs(x).max()) * packed.total >= 2**53
-        ):
-            raise OverflowError(
-                "a product of integers is computed in double precision, which may not hold this "
-                "one; convert x to float to accept rounding"
-            )
-        y = self._apply_in(dtype, library, x, device)
-        return library.cast(
-            library.cast(y, np.dtype(np.int64)) if wanted.kind in "iu" else y, wanted
-        )
+        if wanted.kind in "biu":
+            require_exact_product(packed.total, x)
+        return as_result(self._apply_in(dtype, library, x, device), wanted)
 
     def _apply_in(self, dtype: DType, library: Library, x: Array, device: int) -> Array:
         if x.ndim == 1:

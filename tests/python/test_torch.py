@@ -103,3 +103,11 @@ def test_an_entry_outside_the_matrix_is_named(row):
     for use in (tamis.solve, tamis.torch.matmul, tamis.torch.solve):
         with pytest.raises(ValueError, match=f"row {row}"):
             use(a, torch.ones(2))
+
+
+def test_a_gradient_never_comes_from_later_values():
+    plan = tamis.plan(torch.eye(2), changing_values=True)
+    y = plan.T @ torch.ones(2, requires_grad=True)
+    plan.update_values(torch.tensor([2.0, 3.0]))
+    with pytest.raises(RuntimeError, match="new values"):
+        y.sum().backward()

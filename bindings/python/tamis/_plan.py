@@ -24,6 +24,7 @@ class _Packed:
     was_reordered: bool
     total: float
     """Of a matrix of integers, the sum of its entries' sizes."""
+    updates: int = 0
 
 
 class Plan(Operator):
@@ -60,6 +61,7 @@ class Plan(Operator):
         packed = self._packed
         values = new_values(values, packed.dtype, packed.devices, self.report.pattern_hash, packed.was_reordered)
         packed.core.update_values(library_of(values).export(values), place_of(values).stream)
+        packed.updates += 1
 
     def __matmul__(self, x: Array) -> Array:
         # The general way takes longer than a small product does.

@@ -73,7 +73,7 @@ class _Product(torch.autograd.Function):
         x: torch.Tensor,
     ) -> Any:
         ctx.set_materialize_grads(False)
-        ctx.plan, ctx.csr = plan, csr
+        ctx.plan, ctx.csr, ctx.updates = plan, csr, plan._packed.updates
         ctx.save_for_backward(values, x if ctx.needs_input_grad[2] else None)
         ctx.x_is_real = not x.is_complex()
         return plan @ x
@@ -89,6 +89,11 @@ class _Product(torch.autograd.Function):
             return None, None, of_values, None
         if values is not None:
             ctx.plan.update_values(values)
+        elif ctx.plan._packed.updates != ctx.updates:
+            raise RuntimeError(
+                "the plan took new values after this product, so its gradient is lost; pass the "
+                "sparse tensor to tamis.torch.matmul instead"
+            )
         of_x = ctx.plan.H @ gradient
         return None, None, of_values, of_x.real if ctx.x_is_real else of_x
 

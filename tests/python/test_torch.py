@@ -111,3 +111,20 @@ def test_a_gradient_never_comes_from_later_values():
     plan.update_values(torch.tensor([2.0, 3.0]))
     with pytest.raises(RuntimeError, match="new values"):
         y.sum().backward()
+
+
+def test_bfloat16_keeps_its_range():
+    plan = tamis.plan(torch.eye(2, dtype=torch.bfloat16))
+    assert (plan @ torch.full((2,), 2.0**20, dtype=torch.bfloat16)).tolist() == [2**20] * 2
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+@pytest.mark.parametrize(
+    ("function", "expected"), [(tamis.torch.matmul, [8, 4, 2]), (tamis.torch.solve, [2, -1, 0.5])]
+)
+def test_half_precision_keeps_its_type_and_has_gradients(dtype, function, expected):
+    value, x = (torch.tensor([each], dtype=dtype, requires_grad=True) for each in (2, 4))
+    y = function(torch.sparse_coo_tensor([[0], [0]], value, (1, 1)), x)
+    y.backward()
+    assert y.dtype == dtype
+    assert [y.item(), value.grad.item(), x.grad.item()] == expected

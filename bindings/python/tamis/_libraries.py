@@ -183,7 +183,6 @@ class PyTorch(NumPy):
         ]
         self._own_types = {np.dtype(name): getattr(torch, name) for name in names}
         self._numpy_types = {own: dtype for dtype, own in self._own_types.items()}
-        self._numpy_types[torch.bfloat16] = np.dtype(np.float16)  # which promotes alike
         self._devices = functools.cache(
             lambda number: torch.device("cpu" if number == HOST else number)
         )
@@ -191,6 +190,8 @@ class PyTorch(NumPy):
         self._to_dlpack = torch.utils.dlpack.to_dlpack
 
     def dense(self, array: Array) -> Array:
+        if array.dtype is self._torch.bfloat16:  # NumPy has no such type, and float16 overflows.
+            return array.float()
         if array.is_conj() or array.is_neg():
             return array.resolve_conj().resolve_neg()
         return array

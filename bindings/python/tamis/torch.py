@@ -33,6 +33,10 @@ def _as_csr(A: torch.Tensor, dense: torch.Tensor) -> tuple[torch.Tensor, torch.T
     return coo.detach().to_sparse_csr(), coo.values()
 
 
+def _is_half(tensor: torch.Tensor) -> bool:
+    return tensor.dtype in (torch.float16, torch.bfloat16)
+
+
 def _outer_on_pattern(csr: torch.Tensor, left: torch.Tensor, right: torch.Tensor) -> torch.Tensor:
     """Return the entries of ``left @ right^H`` that the matrix stores."""
     if left.ndim == 1:
@@ -114,6 +118,8 @@ def matmul(A: torch.Tensor | _plan.Plan, X: torch.Tensor) -> torch.Tensor:
         return _Product.apply(A, None, None, X)
     csr, values = _as_csr(A, X)
     plan = _current_plan(A, csr, max(X.shape[1], 1) if X.ndim == 2 else 1)
+    if _is_half(X):
+        return _Product.apply(plan, csr.float(), values.float(), X.float()).to(X.dtype)
     return _Product.apply(plan, csr, values, X)
 
 
@@ -178,4 +184,6 @@ def solve(
     csr, values = _as_csr(A, b)
     if A.shape[0] != A.shape[1]:
         raise ValueError(f"A must be square, but its shape is {tuple(A.shape)}")
+    if _is_half(b):
+        return _Solve.apply(csr.float(), values.float(), b.float(), rtol, choices).to(b.dtype)
     return _Solve.apply(csr, values, b, rtol, choices)

@@ -74,9 +74,9 @@ def test_coordinates_choose_multigrid(side):
     ("arguments", "error", "message"),
     [
         ({"method": "lu"}, ValueError, "choose from"),
-        ({"rtol": -1}, ValueError, "-1"),
+        ({"rtol": -1}, ValueError, "rtol: '-1'"),
         ({"rtol": float("nan")}, ValueError, "nan"),
-        ({"maxiter": 1.5}, ValueError, "whole number"),
+        ({"maxiter": 1.5}, ValueError, "maxiter: .* whole number"),
         ({"x0": np.ones(3)}, ValueError, "shape"),
         ({"x0": 1j * np.ones(2)}, TypeError, "complex"),
         ({"preconditioner": np.eye(2)}, TypeError, "name"),
@@ -153,3 +153,9 @@ def test_a_preconditioner_takes_other_types_and_many_vectors(side, rng):
 def test_a_zero_on_the_diagonal_names_its_row():
     with pytest.raises(ValueError, match=r"row.* 1"):
         tamis.jacobi(np.diag([1.0, 0.0]))
+
+
+def test_an_iteration_limit_may_be_a_float_or_huge():
+    a, b = laplacian(), np.ones(512)
+    assert tamis.solve(a, b, maxiter=2.0).iterations == 2
+    assert tamis.linalg.gmres(a, b, maxiter=2**63 - 1)[1] == 0

@@ -39,12 +39,25 @@ class Solution:
     setup_seconds: float = field(repr=False)
 
 
+_CORE_NAMES = {
+    "rtol": "tolerance",
+    "atol": "absolute-tolerance",
+    "maxiter": "max-iterations",
+    "block_rows": "block-rows",
+}
+
+
 def settings_of(**given: object) -> _core.Settings:
     """Have the core check and keep the settings that are not None."""
     settings = _core.Settings()
     for name, value in given.items():
-        if value is not None:
-            settings.set(name.replace("_", "-"), str(value))
+        if value is None:
+            continue
+        try:
+            # A count may be written as 1e4.
+            settings.set(_CORE_NAMES.get(name, name), str(value).removesuffix(".0"))
+        except ValueError as error:
+            raise ValueError(f"{name}: {error}") from None
     return settings
 
 
@@ -127,7 +140,7 @@ class Solver:
             library.packed(each[None] if b.ndim == 1 else each.T)
             for each in (library.cast(b, self._dtype), x)
         )
-        options = settings_of(tolerance=rtol, absolute_tolerance=atol, max_iterations=maxiter)
+        options = settings_of(rtol=rtol, atol=atol, maxiter=maxiter)
         results = [
             self._core.solve(
                 library.export(one_b),

@@ -141,9 +141,9 @@ class _System:
             self.library.export(self.b),
             self.library.export(self.x),
             settings_of(
-                tolerance=min(float(rtol), sys.float_info.max),
-                absolute_tolerance=min(float(atol), sys.float_info.max),
-                max_iterations=int(maxiter),
+                rtol=min(float(rtol), sys.float_info.max),
+                atol=min(float(atol), sys.float_info.max),
+                maxiter=int(min(maxiter, sys.maxsize)),
             ),
             _core.Place(self.device, self.library.stream(self.device)),
             progress,

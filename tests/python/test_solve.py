@@ -159,3 +159,11 @@ def test_an_iteration_limit_may_be_a_float_or_huge():
     a, b = laplacian(), np.ones(512)
     assert tamis.solve(a, b, maxiter=2.0).iterations == 2
     assert tamis.linalg.gmres(a, b, maxiter=2**63 - 1)[1] == 0
+
+
+def test_a_b_that_would_round_to_zero_is_refused(side):
+    solver = tamis.Solver(side.matrix(np.eye(2, dtype=np.float32)), device=side.device)
+    assert solver.solve(side.array([[1.0, 0.0], [1e-60, 0.0]])).converged
+    for b in ([1e-60, 0.0], [[1.0, 1e-60], [1.0, 0.0]]):
+        with pytest.raises(ValueError, match="too small"):
+            solver.solve(side.array(b))

@@ -80,6 +80,16 @@ def first_guess(
     return x
 
 
+def _rounded(b: Array, library: Library, dtype: DType) -> Array:
+    """Convert b. If it underflowed, the solution of another system would pass for converged."""
+    if not np.can_cast(library.dtype(b), dtype):
+        sizes = abs(b)
+        is_normal = sizes >= float(np.finfo(dtype).smallest_normal)
+        if ((sizes > 0).any(0) & ~is_normal.any(0)).any():
+            raise ValueError(f"b is too small for a solver of {dtype}; scale it")
+    return library.cast(b, dtype)
+
+
 class Solver:
     """A matrix, ready for any number of right-hand sides. Each starts with what worked last.
 
@@ -138,7 +148,7 @@ class Solver:
         x = first_guess(x0, library, (self._shape[1], *b.shape[1:]), self._dtype, device)
         bs, xs = (
             library.packed(each[None] if b.ndim == 1 else each.T)
-            for each in (library.cast(b, self._dtype), x)
+            for each in (_rounded(b, library, self._dtype), x)
         )
         options = settings_of(rtol=rtol, atol=atol, maxiter=maxiter)
         results = [

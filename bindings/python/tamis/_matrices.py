@@ -122,7 +122,9 @@ def borrow(
         library.export(values),
     )
     place = _core.Place(runs_on, library.stream(source), threads)
-    return Borrowed(core, library, given_type, values, was_reordered, Devices(runs_on, source), place)
+    return Borrowed(
+        core, library, given_type, values, was_reordered, Devices(runs_on, source), place
+    )
 
 
 def new_values(
@@ -201,9 +203,9 @@ def multiply(A: Sparse, B: Sparse, *, device: object = None) -> Sparse:
         require_exact_product(float(abs(left.values).sum()), right.values)
     wide = left.core.has_wide_indices or right.core.has_wide_indices
     if (left.dtype, left.core.has_wide_indices) != (right.dtype, right.core.has_wide_indices):
-        left, right = (
-            borrow(one, device, at_least=wanted, wide=wide) for one in (A, B)
-        )
+        left, right = (borrow(one, device, at_least=wanted, wide=wide) for one in (A, B))
     product = left.core.times(right.core, left.place)
-    shape, offsets, columns, values = _copy_out(product, left.library, left.devices.source, left.place)
+    shape, offsets, columns, values = _copy_out(
+        product, left.library, left.devices.source, left.place
+    )
     return left.library.sparse((shape, offsets, columns, as_result(values, wanted)))

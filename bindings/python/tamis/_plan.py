@@ -59,7 +59,9 @@ class Plan(Operator):
         [2.0, 3.0]
         """
         packed = self._packed
-        values = new_values(values, packed.dtype, packed.devices, self.report.pattern_hash, packed.was_reordered)
+        values = new_values(
+            values, packed.dtype, packed.devices, self.report.pattern_hash, packed.was_reordered
+        )
         packed.core.update_values(library_of(values).export(values), place_of(values).stream)
         packed.updates += 1
 
@@ -175,4 +177,14 @@ def plan(
     # New values need not be whole.
     given_type = matrix.dtype if changing_values else matrix.given_type
     total = float(abs(matrix.values).sum()) if given_type.kind in "biu" else 0.0
-    return Plan(_Packed(core, matrix.core.shape, given_type, matrix.dtype, matrix.devices, matrix.was_reordered, total))
+    return Plan(
+        _Packed(
+            core,
+            matrix.core.shape,
+            given_type,
+            matrix.dtype,
+            matrix.devices,
+            matrix.was_reordered,
+            total,
+        )
+    )

@@ -36,7 +36,9 @@ class Preconditioner(Operator):
         >>> (M @ np.ones(2)).tolist()
         [0.5, 0.25]
         """
-        values = new_values(values, self.dtype, self._devices, self._core.pattern_hash, self._was_reordered)
+        values = new_values(
+            values, self.dtype, self._devices, self._core.pattern_hash, self._was_reordered
+        )
         self._core.update_values(library_of(values).export(values), place_of(values).stream)
 
     def _apply(self, library: Library, x: Array, device: int) -> Array:

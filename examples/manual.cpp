@@ -124,6 +124,25 @@ void factors(const Matrix& A, const Plan& plan, const Vector& values, const Vect
   lower.solve(b, x);
 }
 
+void multigrid(const Matrix& A, const Plan& plan, const Vector& values, const Vector& b, Vector& x,
+               tamis::Gpu gpu) {
+  auto M = tamis::multigrid(A, gpu);
+  auto result = tamis::cg(plan, b, x, {}, M);
+  M.update(values);
+}
+
+void elasticity(const Matrix& A, tamis::MultiVectorView<const double, tamis::Cpu> xyz,
+                tamis::Gpu gpu) {
+  auto M = tamis::multigrid(A, gpu, {.coordinates = xyz});
+}
+
+void products_and_sums(const tamis::DeviceCsr<double>& A, const Vector& values, tamis::Gpu gpu) {
+  auto C = tamis::multiply(A, A, gpu);
+  C.update_values(values, values);
+  auto S = tamis::add(1.0, A, -0.5, C, gpu);
+  S.update_values(1.0, values, -0.25, C.values);
+}
+
 void least_squares(const Matrix& A, const Plan& plan, const Vector& b, Vector& x, tamis::Gpu gpu) {
   tamis::SpmvPlan adjoint(A, gpu, {.operation = tamis::Operation::adjoint});
   auto fit = tamis::lsmr(plan, adjoint, b, x);

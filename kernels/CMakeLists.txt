@@ -12,12 +12,11 @@ tamis_add_for_both_sides(triangular sparse/colour.cpp sparse/sweep.cpp sparse/tr
 tamis_add_for_both_sides(sparse_algebra sparse/add.cpp sparse/canonical.cpp sparse/multiply.cpp)
 target_sources(tamis PRIVATE sparse/product/cpu_pattern.cpp)
 tamis_add_kernels(sparse_product sparse/product/gpu_pattern.cu)
-add_subdirectory(preconditioners/multigrid)
 tamis_add_for_both_sides(solvers solvers/bicgstab.cpp solvers/cg.cpp solvers/gmres.cpp
   solvers/iteration.cpp solvers/residual_meter.cpp)
 tamis_add_for_both_sides(least_residual solvers/least_squares_meter.cpp solvers/lsmr.cpp
   solvers/minres.cpp)
 
-foreach(family vector spmv/plan spmv/classic modules)
+foreach(family vector preconditioners/multigrid spmv/plan spmv/classic modules)
   add_subdirectory(${family})
 endforeach()

@@ -7,8 +7,6 @@
 
 namespace tamis::detail {
 
-inline constexpr u32 most_block_extent = 8;
-
 /// An extent of 1 that the compiler knows of.
 struct Single {
   TAMIS_HOST_DEVICE constexpr operator u32() const { return 1; }

@@ -20,13 +20,32 @@
 
 namespace tamis::detail {
 
+/// How many of the rows a CPU thread takes at a time, if an entry is that much work.
+inline std::int64_t rows_a_task(CsrPattern<u32> pattern, u64 work = 1) {
+  constexpr u64 work_a_task = 1 << 15;
+  return 1 + work_a_task * pattern.rows / ((u64{pattern.entries} + pattern.rows + 1) * work);
+}
+
+/// `for_each` over the rows, where a body goes along its row, and so even a few are worth sharing
+/// out.
+template <class Where, class Body>
+void for_each_row(CsrPattern<u32> pattern, Where where, Body body) {
+  if constexpr (is_gpu<Where>) {
+    for_each(pattern.rows, where, body);
+  } else {
+    parallel_for(where, pattern.rows, rows_a_task(pattern),
+                 [&](std::int64_t begin, std::int64_t end) {
+                   const Body own = body;
+                   for (auto row = static_cast<u32>(begin); row < end; ++row) own(row);
+                 });
+  }
+}
+
 template <class Extent, class Term, class Finish>
 void reduce_rows(CsrPattern<u32> pattern, Extent height, Cpu cpu, Term term, Finish finish,
                  const std::int64_t* stop = nullptr) {
   if (stop != nullptr && *stop != 0) return;
-  constexpr u64 entries_a_task = 1 << 15;
-  const u64 work = (u64{pattern.entries} + pattern.rows + 1) * height * height;
-  const auto grain = static_cast<std::int64_t>(1 + entries_a_task * pattern.rows / work);
+  const std::int64_t grain = rows_a_task(pattern, u64{height} * height);
   parallel_for(cpu, pattern.rows, grain, [&](std::int64_t begin, std::int64_t end) {
     const Term own = term;  // A copy, so that the compiler knows that no store changes it.
     for (auto node = static_cast<u32>(begin); node < end; ++node) {
@@ -52,7 +71,6 @@ void reduce_rows(CsrPattern<u32>, Extent, Gpu, Term, Finish, const std::int64_t*
 }
 #endif
 
-/// Enqueues `visit(node, r, entry)` for each row r of each block. It may be called twice.
 template <class Visit>
 struct VisitAsTerm {
   Visit visit;
@@ -62,6 +80,8 @@ struct VisitAsTerm {
   }
   TAMIS_LAMBDA void operator()(u32, u32) const {}
 };
+
+/// Enqueues `visit(node, r, entry)` for each row r of each block. It may be called twice.
 template <class Extent, class Where, class Visit>
 void for_each_block_row(CsrPattern<u32> pattern, Extent height, Where where, Visit visit) {
   reduce_rows(pattern, height, where, VisitAsTerm<Visit>{visit}, VisitAsTerm<Visit>{visit});

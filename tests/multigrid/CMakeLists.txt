@@ -5,4 +5,7 @@ tamis_own_target(multigrid_tests)
 
 tamis_add_tests(multigrid SOURCES cpu_test.cpp ../conformance/heap_count.cpp
   LIBRARIES multigrid_tests)
+if(TAMIS_HAS_CUDA)
+  target_sources(test_multigrid PRIVATE graph_test.cpp)
+endif()
 tamis_add_tests(multigrid_emulated PREFIX Emulated. LIBRARIES multigrid_tests emulator)

@@ -6,6 +6,7 @@
 #include "kernels/vector/vector_space.hpp"
 #include "tests/conformance/heap_count.hpp"
 #include "tests/multigrid/problems.hpp"
+#include "tests/support/seeded.hpp"
 
 namespace tamis::test::multigrid_problems {
 namespace {
@@ -29,6 +30,25 @@ TEST(MultigridOnCpu, AnisotropyIsFollowedAndNotTakenForBlocks) {
   EXPECT_LE(m.iterations(), 25);
 }
 
+TEST(MultigridOnCpu, StretchedElementsAreCoarsenedAlongTheirStrongSide) {
+  // Bilinear elements, 20 times as long as they are high.
+  constexpr int n = 100;
+  Coo<double> coo{n * n, n * n};
+  const auto stiffness = [](int step) { return step == 0 ? 2 : -1; };
+  const auto mass = [](int step) { return step == 0 ? 4 : 1; };
+  for (int k = 0; k < 9 * n * n; ++k) {
+    const int dx = k % 3 - 1;
+    const int dy = k / 3 % 3 - 1;
+    const int x = k / 9 % n + dx;
+    const int y = k / 9 / n + dy;
+    if (x < 0 || x == n || y < 0 || y == n) continue;
+    coo.row_indices.push_back(k / 9);
+    coo.columns.push_back(y * n + x);
+    coo.values.push_back(stiffness(dx) * mass(dy) + 400 * mass(dx) * stiffness(dy));
+  }
+  EXPECT_LE(on_cpu(assemble(coo, Cpu{})).iterations(), 25);
+}
+
 TEST(MultigridOnCpu, ANegativeMatrixTakesAsManyIterations) {
   const Matrix a = Grid{50}.matrix();
   const auto negative = on_cpu(changed(a, [](int, int, double& value) { value = -value; }));
@@ -38,20 +58,38 @@ TEST(MultigridOnCpu, ANegativeMatrixTakesAsManyIterations) {
 TEST(MultigridOnCpu, RotationsCutTheIterationsOnABeamEvenWithItsZerosDropped) {
   for (const int axes : {2, 3}) {
     const Truss beam(axes, 60, axes == 2 ? 12 : 5);
-    Coo<double> nonzeros{beam.matrix.rows, beam.matrix.cols};
-    changed(beam.matrix, [&](int row, int column, double& value) {
-      if (value == 0) return;
-      nonzeros.row_indices.push_back(row);
-      nonzeros.columns.push_back(column);
-      nonzeros.values.push_back(value);
-    });
     const auto blind = on_cpu(beam.matrix);
     EXPECT_EQ(blind.report().block_size, axes);
     const auto told = on_cpu(beam.matrix, {.coordinates = beam.coordinates.view()});
     EXPECT_LT(1.5 * told.iterations(), blind.iterations());
     EXPECT_NEAR(
-        on_cpu(assemble(nonzeros, Cpu{}), {.coordinates = beam.coordinates.view()}).iterations(),
+        on_cpu(without_zeros(beam.matrix), {.coordinates = beam.coordinates.view()}).iterations(),
         told.iterations(), 2);
+  }
+}
+
+TEST(MultigridOnCpu, IsPositiveDefiniteForAnyPositiveDefiniteMatrix) {
+  for (int seed = 0; seed < 40; ++seed) {
+    // A sum of squares of differences and of sums, of any size, among nodes near or far.
+    Seeded random(seed);
+    const int block = 1 + seed % 4;
+    const int rows = block * static_cast<int>(100 + random.below(300));
+    Coo<double> coo{rows, rows};
+    for (int k = 0; k < rows * (1 + seed % 5); ++k) {
+      const int i = k % rows;
+      const int j = static_cast<int>((i + 1 + random.skewed(seed % 2 == 0 ? 9 : rows)) % rows);
+      const double size = std::pow(10.0, seed % 3 * random.real() * 2);
+      const double link = random.below(8) == 0 ? size : -size;
+      coo.row_indices.insert(coo.row_indices.end(), {i, i, j, j});
+      coo.columns.insert(coo.columns.end(), {i, j, i, j});
+      coo.values.insert(coo.values.end(), {1.001 * size, link, link, size});
+    }
+    const Vector vectors = noise(8L * rows, seed);
+    const auto m =
+        on_cpu(assemble(coo, Cpu{}), {.near_null = {vectors, rows, seed % 9}, .block_size = block});
+    const SolveResult result = m.solve(noise(rows));
+    EXPECT_TRUE(result.converged() || result.status == SolveStatus::iteration_limit)
+        << "seed " << seed << ": " << result.message();
   }
 }
 

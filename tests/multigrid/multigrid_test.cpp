@@ -163,6 +163,16 @@ TEST_P(Multigrid, FindsBlocksAndGainsFromCoordinates) {
   EXPECT_LE(told.iterations(), 24);
 }
 
+TEST_P(Multigrid, TakesBlocksThatAreNeitherFullNorSymmetric) {
+  const Truss sheet(2, 16, 6);
+  const Matrix a = without_zeros(
+      changed(sheet.matrix, [](int row, int, double& value) { value *= 1 + row / 2 % 3 * 0.1; }));
+  const auto m = on(a, {.coordinates = sheet.coordinates.view()});
+  EXPECT_FALSE(m.report().hermitian);
+  EXPECT_EQ(m.report().levels[0].entries, sheet.matrix.nnz());
+  EXPECT_LE(m.iterations(Bicgstab{}), 18);
+}
+
 TEST_P(Multigrid, RefusalsNameTheirCause) {
   const auto refuses = [](const char* cause, const Matrix& a, MultigridOptions<double> options) {
     EXPECT_THAT([&] { on(a, options); }, ThrowsMessage<ArgumentError>(HasSubstr(cause)));

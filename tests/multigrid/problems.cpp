@@ -74,6 +74,14 @@ Matrix changed(Matrix a, const std::function<void(int, int, double&)>& change) {
   return a;
 }
 
+Matrix without_zeros(const Matrix& a) {
+  Coo<double> coo{a.rows, a.cols};
+  changed(a, [&](int row, int column, double& value) {
+    if (value != 0) put(coo, row, column, value);
+  });
+  return assemble(coo, Cpu{});
+}
+
 Matrix side_by_side(Matrix a, const Matrix& b) {
   for (int row = 1; row <= b.rows; ++row) a.row_offsets.push_back(a.nnz() + b.row_offsets[row]);
   for (const int column : b.columns) a.columns.push_back(a.cols + column);

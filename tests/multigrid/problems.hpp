@@ -33,6 +33,8 @@ struct Truss {
 /// Calls `change(row, column, value)` for each entry.
 Matrix changed(Matrix a, const std::function<void(int row, int column, double& value)>& change);
 
+Matrix without_zeros(const Matrix& a);
+
 /// Both, down the diagonal.
 Matrix side_by_side(Matrix a, const Matrix& b);
 

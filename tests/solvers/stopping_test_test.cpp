@@ -37,7 +37,7 @@ TEST(StoppingTest, TrustsAnEstimateOnlyIfTheResidualStayedLowAndIsPlausible) {
   StoppingTest test = started(StoppingRule::estimate);
   EXPECT_EQ(test.judge_cycle(claim(1), at(1e-3)), std::nullopt);
   EXPECT_EQ(test.judge_cycle(claim(1e12), at(1e-5)), std::nullopt);
-  EXPECT_EQ(test.judge_cycle(claim(100), at(1e-7)), SolveStatus::converged);
+  EXPECT_EQ(test.judge_cycle(claim(1e4), at(1e-7)), SolveStatus::converged);
 }
 
 TEST(StoppingTest, EndsAtOnceWhereRoundingIsFarAboveTheTolerance) {

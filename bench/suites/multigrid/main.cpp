@@ -69,7 +69,7 @@ double time_to_solution(const Case& matrix, Where where, const std::size_t& peak
   for (int run = 0; run < 4; ++run) {
     auto x = placed(std::vector<double>(a.rows), where);
     Stopwatch watch;
-    const SpmvPlan<double, Where> plan(a, where, {.expected_products = 40});
+    const SpmvPlan<double, Where> plan(a, where);
     const double plan_ms = watch.lap_ms();
     const auto m = multigrid(a, where, {.coordinates = {xyz, nodes.length, nodes.vectors}});
     const double multigrid_ms = watch.lap_ms();

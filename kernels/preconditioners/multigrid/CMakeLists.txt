@@ -1,5 +1,3 @@
-tamis_add_for_both_sides(multigrid_aggregate aggregate.cpp weights.cpp)
-tamis_add_for_both_sides(multigrid_cycle cycle.cpp)
-tamis_add_for_both_sides(multigrid_coarsen coarsen.cpp near_null.cpp)
-tamis_add_for_both_sides(multigrid_levels galerkin.cpp scaling.cpp coarsest.cpp)
-tamis_add_for_both_sides(multigrid input.cpp multigrid.cpp)
+tamis_add_for_both_sides(multigrid_coarsening aggregate.cpp coarsen.cpp input.cpp near_null.cpp
+  weights.cpp)
+tamis_add_for_both_sides(multigrid_levels coarsest.cpp cycle.cpp galerkin.cpp multigrid.cpp scaling.cpp)

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "kernels/backend/atomic.hpp"
-#include "kernels/backend/loops.hpp"
 #include "kernels/preconditioners/multigrid/couplings.hpp"
+#include "kernels/sparse/reduce_rows.hpp"
 
 namespace tamis::detail::amg {
 
@@ -45,7 +45,7 @@ struct StrongGraph {
 /// Also gives each node its first state.
 template <class Where>
 void list_strong(Couplings c, float threshold, StrongGraph strong, u32* state, Where where) {
-  for_each(c.graph.rows, where, [=] TAMIS_LAMBDA(u32 node) {
+  for_each_row(c.graph, where, [=] TAMIS_LAMBDA(u32 node) {
     const u32 first = c.graph.offsets[node];
     const double root = c.root_strongest[node];
     const u32 end = root > 0 ? c.end_of(node) : first;
@@ -61,8 +61,9 @@ void list_strong(Couplings c, float threshold, StrongGraph strong, u32* state, W
         const u32 entry = base + k < end ? base + k : base;
         others[k] = c.graph.columns[entry];
         const double other_root = c.root_strongest[others[k]];
-        const bool reaches = c.pulls[entry] >= least * other_root && c.pulls[entry] > negligible;
-        is_strong[k] = base + k < end && other_root > 0 && reaches;
+        const float pull = c.pulls[entry];
+        is_strong[k] = (base + k < end) & (other_root > 0) & (pull > negligible) &
+                       (pull >= least * other_root);
       }
       for (u32 k = 0; k < batch; ++k) {
         // A CPU would rather store in vain than guess. The diagonal's place is spare.
@@ -107,18 +108,19 @@ void choose_roots(StrongGraph strong, u32 nodes, u32* state, Where where) {
 /// least `share` of its strongest pull.
 template <class Where>
 void join_neighbours(Couplings c, float share, const u32* before, u32* after, Where where) {
-  generate_into(after, c.graph.rows, where, [=] TAMIS_LAMBDA(u32 node) {
+  for_each_row(c.graph, where, [=] TAMIS_LAMBDA(u32 node) {
     u32 chosen = before[node];
-    if (chosen != no_aggregate || c.nodes[node].strongest == 0) return chosen;
-    float most = share * c.nodes[node].strongest;
-    for (u32 entry = c.graph.offsets[node], end = c.end_of(node); entry < end; ++entry) {
-      const u32 other = before[c.graph.columns[entry]];
-      if (other != no_aggregate && c.pulls[entry] > most) {
-        most = c.pulls[entry];
-        chosen = other;
+    if (chosen == no_aggregate && c.nodes[node].strongest > 0) {
+      float most = share * c.nodes[node].strongest;
+      for (u32 entry = c.graph.offsets[node], end = c.end_of(node); entry < end; ++entry) {
+        const u32 other = before[c.graph.columns[entry]];
+        if ((other != no_aggregate) & (c.pulls[entry] > most)) {
+          most = c.pulls[entry];
+          chosen = other;
+        }
       }
     }
-    return chosen;
+    after[node] = chosen;
   });
 }
 

@@ -92,10 +92,13 @@ struct Settings {
   float step;       ///< of the weights' smoothing
 };
 
-/// Coarse matrices have many more couplings, and smaller aggregates cost little there. In a flow,
-/// a long step would move P upstream and R downstream until R A P lost its diagonal.
-inline Settings settings_for(bool is_finest, bool hermitian) {
-  return {is_finest ? 0.25F : hermitian ? 0.45F : 0.35F, hermitian ? 0.9F : 0.6F};
+inline Settings settings_for(bool is_finest, bool has_vectors, bool hermitian) {
+  // An aggregate with several unknowns costs more, so it had better be larger. Coarse matrices have
+  // many more couplings, and smaller aggregates cost little there.
+  const float fine = has_vectors ? 0.2F : 0.25F;
+  const float coarse = hermitian ? 0.45F : 0.35F;
+  // In a flow, a long step would move P upstream and R downstream until R A P lost its diagonal.
+  return {is_finest ? fine : coarse, hermitian ? 0.9F : 0.6F};
 }
 
 /// The weights of P, and of R's adjoint if those differ.
@@ -127,8 +130,8 @@ template <class W, class Where>
 OwnedPattern<u32, Where> coarsen(Level<W, Where>& level, bool is_finest, const W* values,
                                  const Scaling<W, Where>& scaling, NearNull<W, Where>& near_null,
                                  Character character, Where where) {
-  const Settings usual = settings_for(is_finest, character.hermitian);
   const bool has_vectors = !near_null.values.empty();
+  const Settings usual = settings_for(is_finest, has_vectors, character.hermitian);
   const double* weight = scaling.weight.data();
   Array<W, Where> energies;
   if (has_vectors) energies = node_matrix(level.as_a(values), weight, near_null, where);

@@ -89,7 +89,7 @@ void fill_prolongation(BlockCsr<const W, u32, Extent> ap, BlockCsr<const Narrow<
     const u32 length = p.pattern.length(node);
     u32 twin = first;
     for (u32 i = 1; i < length; ++i) twin += p.pattern.columns[first + i] <= other ? 1 : 0;
-    const double share = length > 0 && p.pattern.columns[twin] == other ? unscale : 0;
+    const double share = length > 0 ? unscale * (p.pattern.columns[twin] == other) : 0;
     for (u32 k = 0; k < ap.width; ++k) {
       const W plain = length > 0 ? widen(p.block_row(node, twin, r)[k]) : W{};
       prolongation[values + k - ap.values] = as<Narrow<W>>(

@@ -6,8 +6,6 @@
 
 namespace tamis::detail::amg {
 
-static_assert(max_multigrid_block <= most_block_extent);
-
 /// The way from the caller's values to the finest level's: sorted, summed, in full blocks, and in
 /// double precision. A matrix that is all of that already is read where it is.
 template <Scalar T, class Where>

@@ -1,127 +1,136 @@
 // Interpolation weights: a damped Jacobi step on the aggregates' indicator functions, as in
 // smoothed aggregation, cut to the few largest in each row so that coarse matrices stay sparse.
-#include <cmath>
-
-#include "kernels/backend/loops.hpp"
+#include "kernels/backend/arithmetic.hpp"
 #include "kernels/preconditioners/multigrid/couplings.hpp"
+#include "kernels/sparse/reduce_rows.hpp"
 
 namespace tamis::detail::amg {
 
+/// The most aggregates that a node takes from.
 inline constexpr int most_weights = 4;
 
-/// Vacant places are last, and have `no_aggregate`. Every index into these arrays is a constant
-/// once the loops are unrolled, which keeps them in a GPU's registers.
-template <int N>
-struct alignas(16) Shares {
-  u32 aggregates[N];
-  float weights[N];
+/// Two numbers that are sorted together, by the first.
+TAMIS_HOST_DEVICE inline u64 pair_of(u32 first, u32 second) { return u64{first} << 32 | second; }
+TAMIS_HOST_DEVICE inline u32 first_of(u64 pair) { return pair >> 32; }
+TAMIS_HOST_DEVICE inline u32 second_of(u64 pair) { return static_cast<u32>(pair); }
 
-  TAMIS_HOST_DEVICE static Shares none() {
-    Shares shares{};
-    for (u32& aggregate : shares.aggregates) aggregate = no_aggregate;
-    return shares;
+/// Brings the least `most_weights` to the front, in order, without a branch.
+template <int N>
+TAMIS_HOST_DEVICE void sort_least(u64 (&pairs)[N]) {
+  for (int i = 0; i < most_weights; ++i) {
+    for (int k = N - 1; k > i; --k) {
+      const u64 least = pairs[k] < pairs[k - 1] ? pairs[k] : pairs[k - 1];
+      pairs[k] ^= pairs[k - 1] ^ least;
+      pairs[k - 1] = least;
+    }
+  }
+}
+
+/// Weights are counted in these steps, so that their sum is exact, and a constant is interpolated
+/// with no error at all.
+inline constexpr u32 whole_weight = 1 << 18;
+TAMIS_HOST_DEVICE inline u32 in_steps(float weight) {
+  return static_cast<u32>(2 * whole_weight * weight + 1) / 2;
+}
+
+/// Pairs of an aggregate and its weight in steps, in order. Vacant ones have `no_aggregate`.
+struct alignas(16) Shares {
+  u64 pairs[most_weights];
+};
+
+/// The pulls on a node, by aggregate. Vacant places are last.
+struct Tally {
+  static constexpr int places = 2 * most_weights;
+  u32 aggregates[places];
+  float weights[places]{};
+
+  TAMIS_HOST_DEVICE explicit Tally(u32 own) {
+    for (u32& aggregate : aggregates) aggregate = no_aggregate;
+    aggregates[0] = own;
   }
 
   /// When there is no room, the last place goes to the larger weight.
   TAMIS_HOST_DEVICE void add(u32 aggregate, float weight) {
-    for (int k = 0; k < N; ++k) {
+    for (int k = 0; k < places; ++k) {
       if (aggregates[k] == aggregate || aggregates[k] == no_aggregate) {
         aggregates[k] = aggregate;
         weights[k] += weight;
         return;
       }
     }
-    if (weight > weights[N - 1]) {
-      aggregates[N - 1] = aggregate;
-      weights[N - 1] = weight;
+    if (weight > weights[places - 1]) {
+      aggregates[places - 1] = aggregate;
+      weights[places - 1] = weight;
     }
   }
 
-  TAMIS_HOST_DEVICE void exchange_if(bool wanted, int k) {
-    const u32 aggregate = aggregates[k];
-    const float weight = weights[k];
-    aggregates[k] = wanted ? aggregates[k - 1] : aggregate;
-    weights[k] = wanted ? weights[k - 1] : weight;
-    aggregates[k - 1] = wanted ? aggregate : aggregates[k - 1];
-    weights[k - 1] = wanted ? weight : weights[k - 1];
+  /// The `most` largest, but for any far below the first, scaled to add up to `total` steps.
+  TAMIS_HOST_DEVICE Shares largest(int most, u32 total) const {
+    u64 ranked[places];
+    for (int k = 0; k < places; ++k) ranked[k] = pair_of(~in_steps(weights[k]), aggregates[k]);
+    sort_least(ranked);
+    u32 steps[most_weights];
+    u32 sum = 0;
+    for (int k = 0; k < most_weights; ++k) {
+      const u32 own = ~first_of(ranked[k]);
+      sum += steps[k] = own * ((k < most) & (10 * own > ~first_of(ranked[0])));
+    }
+    const float factor = sum > 0 ? static_cast<float>(total) / static_cast<float>(sum) : 0;
+    steps[0] = sum > 0 ? total : 0;
+    for (int k = 1; k < most_weights; ++k) {
+      steps[0] -= steps[k] = static_cast<u32>(factor * static_cast<float>(steps[k]));
+    }
+    Shares shares{};
+    for (int k = 0; k < most_weights; ++k) {
+      shares.pairs[k] = pair_of(second_of(ranked[k]) | -static_cast<u32>(steps[k] == 0), steps[k]);
+    }
+    sort_least(shares.pairs);
+    return shares;
   }
 };
 
-/// The `most` largest, scaled to add up to `total`, in the order of their aggregates.
-template <int N>
-TAMIS_HOST_DEVICE Shares<most_weights> keep_largest(Shares<N> all, int most, float total) {
-  constexpr float least_share = 0.1F;
-  auto kept = Shares<most_weights>::none();
-  float sum = 0;
-  for (int i = 0; i < most_weights; ++i) {
-    for (int k = N - 1; k > 0; --k) {
-      if (k > i) all.exchange_if(all.weights[k] > all.weights[k - 1], k);
-    }
-    if (i < most && all.weights[i] > least_share * all.weights[0]) {
-      kept.aggregates[i] = all.aggregates[i];
-      sum += kept.weights[i] = all.weights[i];
-    }
-  }
-  // In whole steps, so that the sum is exact, and a constant is interpolated with no error at all.
-  constexpr float steps = 1 << 18;
-  float left = std::rint(total * steps);
-  if (!(left > 0 && sum > 0)) return Shares<most_weights>::none();
-  for (int i = most_weights - 1; i > 0; --i) {
-    const float own = std::rint(kept.weights[i] / sum * total * steps);
-    kept.weights[i] = own / steps;
-    left -= own;
-  }
-  kept.weights[0] = left / steps;
-  for (int i = 1; i < most_weights; ++i) {
-    for (int k = most_weights - 1; k > 0; --k)
-      kept.exchange_if(kept.aggregates[k] < kept.aggregates[k - 1], k);
-  }
-  return kept;
-}
-
-TAMIS_HOST_DEVICE inline Shares<most_weights> shares_of(Couplings c, const u32* aggregates,
-                                                        u32 node, float step) {
+TAMIS_HOST_DEVICE inline Shares shares_of(Couplings c, const u32* aggregates, u32 node,
+                                          float step) {
   const u32 own = aggregates[node];
-  const float damping = own == no_aggregate ? 1 : step;
-  auto shares = Shares<2 * most_weights>::none();
-  shares.aggregates[0] = own;
+  const NodeCoupling coupling = c.nodes[node];
+  Tally tally(own);
   float pulled = 0;
   float lost = 0;  // to neighbours that act as a boundary
   for (u32 entry = c.graph.offsets[node], end = c.end_of(node); entry < end; ++entry) {
     const float pull = c.pulls[entry];
     const u32 other = aggregates[c.graph.columns[entry]];
-    if (!(pull > c.nodes[node].negligible)) continue;
+    if (!(pull > coupling.negligible)) continue;
     pulled += pull;
     if (other == no_aggregate) {
       lost += pull;
     } else {
-      shares.add(other, pull);
+      tally.add(other, pull);
     }
   }
   // The pulls that count make up the row's total.
-  const float total = c.nodes[node].total;
-  const float moved = pulled > 0 ? damping * (total < 0 ? 0 : total < 1 ? total : 1) : 0;
-  const float for_each_pull = pulled > 0 ? moved / pulled : 0;
-  for (float& weight : shares.weights) weight *= for_each_pull;
-  shares.weights[0] += 1 - damping;
-  return keep_largest(shares, step > 0 ? most_weights : 1,
-                      1 - damping + moved - lost * for_each_pull);
+  const float damping = own == no_aggregate ? 1 : step;
+  const bool is_pulled = pulled > 0 && is_finite(pulled) && coupling.total > 0;
+  const float moved = is_pulled ? damping * Least{}(coupling.total, 1.0F) : 0;
+  for (float& weight : tally.weights) weight = is_pulled ? weight / pulled * moved : 0;
+  tally.weights[0] += 1 - damping;
+  return tally.largest(step > 0 ? most_weights : 1,
+                       in_steps(1 - damping + (is_pulled ? moved * (1 - lost / pulled) : 0)));
 }
 
 template <class Where>
 Weights<Where> weigh(Couplings couplings, const Aggregates<Where>& aggregates, float step,
                      Where where) {
   const u32 nodes = couplings.graph.rows;
-  Array<Shares<most_weights>, Where> rows(nodes, where);
+  Array<Shares, Where> rows(nodes, where);
   Weights<Where> weights{{aggregates.count, {nodes + std::size_t{1}, where}}, {}};
-  Shares<most_weights>* row = rows.data();
+  Shares* row = rows.data();
   u32* offsets = weights.pattern.offsets.data();
   const u32* of_node = aggregates.of_node.data();
-  generate_into(offsets, nodes, where, [=] TAMIS_LAMBDA(u32 node) {
-    const auto shares = row[node] = shares_of(couplings, of_node, node, step);
+  for_each_row(couplings.graph, where, [=] TAMIS_LAMBDA(u32 node) {
+    const Shares shares = row[node] = shares_of(couplings, of_node, node, step);
     u32 count = 0;
-    for (const u32 aggregate : shares.aggregates) count += aggregate != no_aggregate ? 1 : 0;
-    return count;
+    for (const u64 pair : shares.pairs) count += first_of(pair) != no_aggregate ? 1 : 0;
+    offsets[node] = count;
   });
   const u32 entries = counts_to_offsets(weights.pattern.offsets, where);
   weights.pattern.columns = {entries, where};
@@ -129,11 +138,9 @@ Weights<Where> weigh(Couplings couplings, const Aggregates<Where>& aggregates, f
   u32* columns = weights.pattern.columns.data();
   float* values = weights.values.data();
   for_each(nodes, where, [=] TAMIS_LAMBDA(u32 node) {
-    const auto shares = row[node];
-    for (int k = 0; k < most_weights; ++k) {
-      if (shares.aggregates[k] == no_aggregate) break;
-      columns[offsets[node] + k] = shares.aggregates[k];
-      values[offsets[node] + k] = shares.weights[k];
+    for (u32 k = 0, entry = offsets[node]; entry < offsets[node + 1]; ++k, ++entry) {
+      columns[entry] = first_of(row[node].pairs[k]);
+      values[entry] = static_cast<float>(second_of(row[node].pairs[k])) / whole_weight;
     }
   });
   return weights;

@@ -1,6 +1,7 @@
 // The pattern of a sparse product on the CPU, in one pass over its terms.
 #include <algorithm>
 #include <array>
+#include <utility>
 #include <vector>
 
 #include "kernels/sparse/product/product.hpp"
@@ -17,18 +18,16 @@ class RowColumns {
     const u64 stamp = u64{++rows_} << 32;
     std::size_t count = 0;
     for (U i = a.offsets[row]; i < a.offsets[row + 1]; ++i) {
-      const U middle = a.columns[i];
-      const U end = b.offsets[middle + 1];
-      if (count + b.length(middle) > list_.size()) {
+      const std::span columns(b.columns + b.offsets[a.columns[i]], b.length(a.columns[i]));
+      if (count + columns.size() > list_.size()) {
         count = tidy(count);
-        list_.resize(std::max<std::size_t>(list_.size(), 2 * (count + b.length(middle)) + 1024));
+        list_.resize(std::max(list_.size(), 2 * (count + columns.size()) + 1024));
       }
-      for (U j = b.offsets[middle]; j < end; ++j) {
-        const auto column = static_cast<u32>(b.columns[j]);
-        u64& seen = seen_[slot_for(column, bits)];
-        list_[count] = column;
-        count += seen != (stamp | column) ? 1 : 0;
-        seen = stamp | column;
+      for (const U column : columns) {
+        const u64 mark = stamp | column;
+        list_[count] = static_cast<u32>(column);
+        count +=
+            std::exchange(seen_[slot_for(static_cast<u32>(column), bits)], mark) != mark ? 1 : 0;
       }
     }
     return {list_.data(), tidy(count)};
@@ -43,13 +42,18 @@ class RowColumns {
       std::sort(list, list + count);
       return std::unique(list, list + count) - list;
     }
-    constexpr int vacant = -1;
+    constexpr int vacant = std::numeric_limits<int>::max();
+    constexpr std::size_t batch = 16;
     std::array<int, few> given;
+    given.fill(vacant);
     std::copy_n(list, count, given.data());
     std::fill_n(list, count, vacant);
     for (std::size_t i = 0; i < count; ++i) {
       u32 rank = 0;
-      for (std::size_t j = 0; j < count; ++j) rank += given[j] < given[i] ? 1 : 0;
+      for (std::size_t first = 0; first < count; first += batch) {
+#pragma omp simd reduction(+ : rank)
+        for (std::size_t j = first; j < first + batch; ++j) rank += given[j] < given[i] ? 1 : 0;
+      }
       list[rank] = given[i];
     }
     return std::remove(list, list + count, static_cast<u32>(vacant)) - list;

@@ -1,87 +1,90 @@
-// The values of a product of block matrices on the GPU. A thread takes one column of one block of
-// C, and keeps its sums in registers. It goes along A's row, and looks for its block's column in
-// each row of B that is named. A block's threads search alike, so a search costs little beside the
-// arithmetic.
+// The values of a product of block matrices on the GPU. It works as that of scalars does, but a
+// warp takes some rows of one node of C. For each block of A's, each lane takes one column of one
+// block of B, multiplies, and adds to those rows in shared memory.
 //
-// Moves C once, and a row of A and parts of B, from cache, for each block of C. Weak on a node with
-// many thousands of neighbours, whose row is read once for each.
+// Moves A and C once, and a node of B, mostly from cache, for each block of A. Weak on nodes of C
+// too long for shared memory, which are summed in global memory.
 #pragma once
 
 #include "kernels/backend/arithmetic.hpp"
 #include "kernels/sparse/blocks.hpp"
-#include "kernels/sparse/entries.hpp"
-#include "kernels/sparse/product/rows.hpp"
+#include "kernels/sparse/product/gpu_terms.cuh"
 
 namespace tamis::detail {
 
-/// With an `Inner` size, that is A's width, and C's height is `Height`. Without, it is at most
-/// that.
-template <u32 Height, u32 Inner, class VA, class VB, class V>
-struct BlockColumn {
-  BlockCsr<VA> a;
-  BlockCsr<VB> b;
-  BlockCsr<V> c;
-  const u32* node_of;
+/// `Rows` divides C's height. Unless they are 0, `Inner` is A's width and `Width` is C's. Each warp
+/// has shared memory for `room` values.
+template <u32 Rows, u32 Inner, u32 Width, class VA, class VB, class V>
+__global__ void __launch_bounds__(product_threads)
+    block_values_kernel(BlockCsr<VA> a, BlockCsr<VB> b, BlockCsr<V> c, u32 room) {
+  const u32 inner = Inner != 0 ? Inner : a.width;
+  const u32 width = Width != 0 ? Width : c.width;
+  const LaneGroup warp{warp_size};
+  if (warp.in_grid() * Rows >= c.rows()) return;
+  const auto row = static_cast<u32>(warp.in_grid()) * Rows;
+  const u32 node = row / c.height;
+  const u32 length = c.pattern.length(node);
+  const u32* const columns = c.pattern.columns + c.pattern.offsets[node];
+  const EntryRun<u32> entries{a.pattern.offsets[node], a.pattern.length(node)};
+  const VA* const left = a.row_values(entries.first, entries.length, row % c.height);
 
-  __device__ void operator()(std::size_t index) const {
-    const u32 height = Inner != 0 ? Height : c.height;
-    const u32 inner = Inner != 0 ? Inner : a.width;
-    const auto block = static_cast<u32>(index / c.width);
-    const auto k = static_cast<u32>(index - std::size_t{block} * c.width);
-    const u32 node = node_of[block];
-    const u32 column = c.pattern.columns[block];
-    const u32 first = a.pattern.offsets[node];
-    const u32 length = a.pattern.length(node);
-    const VA* const left = a.row_values(first, length, 0);
-
-    V sums[Height]{};
-    for (u32 i = 0; i < length; ++i) {
-      // Each thread skips to its next term, so that the warp does its arithmetic together.
-      const VB* right = nullptr;
-      u32 stride = 0;
-      for (; i < length; ++i) {
-        const u32 middle = a.pattern.columns[first + i];
-        const u32 begin = b.pattern.offsets[middle];
-        const u32 count = b.pattern.length(middle);
-        const u32 place = place_among(b.pattern.columns + begin, count, column);
-        if (count == 0 || b.pattern.columns[begin + place] != column) continue;
-        right = b.row_values(begin, count, 0) + place * b.width + k;
-        stride = count * b.width;
-        break;
-      }
-      if (right == nullptr) break;
-#pragma unroll
-      for (u32 m = 0; m < inner; ++m) {
-        const V factor = as<V>(right[m * stride]);
-#pragma unroll
-        for (u32 r = 0; r < Height; ++r) {
-          if (r < height) sums[r] += as<V>(left[(r * length + i) * inner + m]) * factor;
-        }
+  struct Term {
+    u32 column;
+    u32 within;
+    V of_row[Rows];
+  };
+  const auto fetch = [&](u32 of_a, EntryRun<u32> of_b, u32 t) {
+    Term term{b.pattern.columns[of_b.first + t / width], t % width, {}};
+    const VB* const right = b.values + std::size_t{of_b.first} * inner * width + t;
+    for (u32 m = 0; m < inner; ++m) {
+      const V factor = as<V>(right[m * of_b.length * width]);
+      for (u32 r = 0; r < Rows; ++r) {
+        term.of_row[r] +=
+            as<V>(left[(r * entries.length + of_a - entries.first) * inner + m]) * factor;
       }
     }
-#pragma unroll
-    for (u32 r = 0; r < Height; ++r) {
-      if (r < height) c.block_row(node, block, r)[k] = sums[r];
-    }
-  }
-};
+    return term;
+  };
+  const u32 count = Rows * length * width;
+  const auto sum_into = [&](V* sums) {
+    for (u32 i = lane_id(); i < count; i += warp_size) sums[i] = V{};
+    __syncwarp();
+    walk_terms(
+        warp, a.pattern.columns, entries, b.pattern.offsets, width, fetch, [&](const Term& term) {
+          V* const sum = sums + place_among(columns, length, term.column) * width + term.within;
+          for (u32 r = 0; r < Rows; ++r) sum[r * length * width] += term.of_row[r];
+        });
+  };
 
-/// Unlike the product of scalars, this allocates.
+  V* const results = c.row_values(c.pattern.offsets[node], length, row % c.height);
+  if (count > room) return sum_into(results);
+  V* const sums = dynamic_shared<V>() + warp.in_block() * room;
+  sum_into(sums);
+  for (u32 i = lane_id(); i < count; i += warp_size) results[i] = sums[i];
+}
+
+template <u32 Rows, u32 Inner, u32 Width, class VA, class VB, class V>
+void multiply_nodes(BlockCsr<VA> a, BlockCsr<VB> b, BlockCsr<V> c, Gpu gpu) {
+  const std::size_t mean = ceil_div(c.size(), c.rows()) * Rows;
+  const auto room = static_cast<u32>(std::min(2 * mean, product_warp_bytes / sizeof(V)));
+  launch(block_values_kernel<Rows, Inner, Width, VA, VB, V>,
+         {LaneGroup{warp_size}.blocks_for(c.rows() / Rows), product_threads,
+          product_warps * room * sizeof(V)},
+         gpu.stream, a, b, c, room);
+}
+
 template <class VA, class VB, class V>
 void product_values(BlockCsr<VA> a, BlockCsr<VB> b, BlockCsr<V> c, Gpu gpu) {
-  DeviceBuffer<u32> nodes(c.pattern.entries, gpu);
-  u32* node_of = nodes.data();
-  for_each_entry(c.pattern, gpu, [=] __device__(u32 block, u32 node) { node_of[block] = node; });
-  const std::size_t columns = std::size_t{c.pattern.entries} * c.width;
+  if (c.size() == 0) return;
   if constexpr (is_real<V>) {  // Elasticity's shapes
-    if (a.height == 3 && a.width == 3)
-      return for_each(columns, gpu, BlockColumn<3, 3, VA, VB, V>{a, b, c, node_of});
-    if (a.height == 6 && a.width == 3)
-      return for_each(columns, gpu, BlockColumn<6, 3, VA, VB, V>{a, b, c, node_of});
-    if (a.height == 6 && a.width == 6)
-      return for_each(columns, gpu, BlockColumn<6, 6, VA, VB, V>{a, b, c, node_of});
+    if (c.height % 3 == 0 && a.width == 3 && c.width == 3)
+      return multiply_nodes<3, 3, 3>(a, b, c, gpu);
+    if (c.height % 3 == 0 && a.width == 3 && c.width == 6)
+      return multiply_nodes<3, 3, 6>(a, b, c, gpu);
+    if (c.height % 3 == 0 && a.width == 6 && c.width == 6)
+      return multiply_nodes<3, 6, 6>(a, b, c, gpu);
   }
-  for_each(columns, gpu, BlockColumn<most_block_extent, 0, VA, VB, V>{a, b, c, node_of});
+  multiply_nodes<1, 0, 0>(a, b, c, gpu);
 }
 
 }  // namespace tamis::detail

@@ -116,7 +116,8 @@ __global__ void __launch_bounds__(product_threads)
   bool has_room = true;
   walk_terms(
       group, pass.a.columns, {pass.a.offsets[row] + skipped, min(share, length - skipped)},
-      pass.b.offsets, [&](U, U entry) { return static_cast<u32>(pass.b.columns[entry]); },
+      pass.b.offsets, Single{},
+      [&](U, EntryRun<U> run, U t) { return static_cast<u32>(pass.b.columns[run.first + t]); },
       [&](u32 column) { has_room = has_room && set.insert(column); });
   if (!attempt.has_row()) return;
   if (set.count() <= set.capacity()) {

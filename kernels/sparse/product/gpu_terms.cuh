@@ -12,6 +12,8 @@ namespace tamis::detail {
 
 inline constexpr unsigned product_threads = 128;
 inline constexpr unsigned product_warps = product_threads / warp_size;
+/// The shared memory that every card gives a warp unasked.
+inline constexpr std::size_t product_warp_bytes = (48 << 10) / product_warps;
 /// The rows of B whose loads are in flight at once.
 inline constexpr u32 rows_in_flight = 4;
 
@@ -48,11 +50,11 @@ struct EntryRun {
 };
 
 /// The group takes the entries of A's `row` one after another, and shares out the row of B that
-/// each names. `fetch(of_a, of_b)` loads the term of two entries, and `add` takes what it gave. The
-/// whole warp calls this.
-template <class U, class Fetch, class Add>
+/// each names, which has `width` terms for each entry. `fetch(of_a, of_b, t)` loads term t of that
+/// entry and that row, and `add` takes what it gave. The whole warp calls this.
+template <class U, class Width, class Fetch, class Add>
 __device__ void walk_terms(LaneGroup group, const U* a_columns, EntryRun<U> row, const U* b_offsets,
-                           Fetch fetch, Add add) {
+                           Width width, Fetch fetch, Add add) {
   const u32 lane = group.lane();
   for (U base = 0; __any_sync(all_lanes, base < row.length); base += group.lanes) {
     EntryRun<U> own;
@@ -65,18 +67,18 @@ __device__ void walk_terms(LaneGroup group, const U* a_columns, EntryRun<U> row,
          step += rows_in_flight) {
       const U of_a = row.first + base + step;
       EntryRun<U> runs[rows_in_flight];
-      decltype(fetch(base, base)) terms[rows_in_flight]{};
+      decltype(fetch(base, own, base)) terms[rows_in_flight]{};
 #pragma unroll
       for (u32 q = 0; q < rows_in_flight; ++q) {
         runs[q] = {group.from(own.first, step + q), group.from(own.length, step + q)};
-        if (lane < runs[q].length) terms[q] = fetch(of_a + q, runs[q].first + lane);
+        if (lane < runs[q].length * width) terms[q] = fetch(of_a + q, runs[q], U{lane});
       }
 #pragma unroll
       for (u32 q = 0; q < rows_in_flight; ++q) {
-        if (lane < runs[q].length) add(terms[q]);
+        if (lane < runs[q].length * width) add(terms[q]);
 #pragma unroll 1
-        for (U t = lane + group.lanes; t < runs[q].length; t += group.lanes) {
-          add(fetch(of_a + q, runs[q].first + t));
+        for (U t = lane + group.lanes; t < runs[q].length * width; t += group.lanes) {
+          add(fetch(of_a + q, runs[q], t));
         }
         __syncwarp();
       }

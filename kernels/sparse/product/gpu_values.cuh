@@ -35,8 +35,9 @@ __global__ void __launch_bounds__(product_threads)
   };
   const auto add_row_to = [&](V* sums, const auto* columns) {
     walk_terms(
-        group, a.pattern.columns, entries, b.pattern.offsets,
-        [&](U i, U j) {
+        group, a.pattern.columns, entries, b.pattern.offsets, Single{},
+        [&](U i, EntryRun<U> run, U t) {
+          const U j = run.first + t;
           return Term{static_cast<u32>(b.pattern.columns[j]), a.values[i], b.values[j]};
         },
         [&](const Term& term) {
@@ -70,11 +71,10 @@ void product_values(BlockCsr<VA, U, Single> a, BlockCsr<VB, U, Single> b, BlockC
                     Gpu gpu) {
   if (c.size() == 0) return;
   const LaneGroup group = LaneGroup::for_rows_of(b.pattern);
-  constexpr std::size_t warp_bytes = (48 << 10) / product_warps;
   constexpr std::size_t entry_bytes = sizeof(V) + sizeof(u32);
   const std::size_t mean = ceil_div(c.size(), c.rows()) * group.in_a_warp();
   const auto room =
-      static_cast<u32>(std::clamp<std::size_t>(2 * mean, 256, warp_bytes / entry_bytes));
+      static_cast<u32>(std::clamp<std::size_t>(2 * mean, 256, product_warp_bytes / entry_bytes));
   launch(product_values_kernel<VA, VB, V, U>,
          {group.blocks_for(c.rows()), product_threads, product_warps * room * entry_bytes},
          gpu.stream, a, b, c, group, room);

@@ -14,7 +14,7 @@ TAMIS_HOST_DEVICE inline u32 slot_for(u32 column, int bits) {
   return column * 0x9e3779b1U >> (32 - bits);
 }
 
-/// Where `column` is among the `length` rising ones, if they include it.
+/// Where `column` is among the `length` rising ones, which include it.
 template <class U>
 TAMIS_HOST_DEVICE u32 place_among(const U* columns, u32 length, u32 column) {
   u32 place = 0;

@@ -5,8 +5,8 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <bit>
+#include <cstring>
 
 #include "kernels/backend/gpu/grid.cuh"
 #include "kernels/backend/gpu/occupancy.cuh"
@@ -20,9 +20,12 @@ inline constexpr u32 terms_in_flight = 4;
 template <class Total>
 __device__ Total sum_over_lanes(Total total, u32 lanes) {
   for (u32 distance = lanes / 2; distance > 0; distance /= 2) {
-    auto words = __builtin_bit_cast(std::array<u32, sizeof(Total) / sizeof(u32)>, total);
+    u32 words[sizeof(Total) / sizeof(u32)];
+    std::memcpy(words, &total, sizeof total);
     for (u32& word : words) word = from_lane(word, lane_id() ^ static_cast<int>(distance));
-    total = total + __builtin_bit_cast(Total, words);
+    Total other;
+    std::memcpy(&other, words, sizeof other);
+    total = total + other;
   }
   return total;
 }

@@ -142,7 +142,7 @@ OwnedPattern<u32, Where> coarsen(Level<W, Where>& level, bool is_finest, const W
   Weights<Where> members;
   OwnedPattern<u32, Where> coarse;
   // In a graph where all nodes are near one another, smoothed weights make the next level dense.
-  for (const Settings settings : {usual, {usual.threshold, 0}}) {
+  for (const Settings settings : {usual, Settings{usual.threshold, 0}}) {
     transfers = choose_weights(nodes, has_vectors ? nullptr : scaling.scale.data(), settings,
                                character.hermitian, where);
     const bool differ = !transfers.restriction.values.empty();

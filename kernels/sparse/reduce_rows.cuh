@@ -20,7 +20,7 @@ inline constexpr u32 terms_in_flight = 4;
 template <class Total>
 __device__ Total sum_over_lanes(Total total, u32 lanes) {
   for (u32 distance = lanes / 2; distance > 0; distance /= 2) {
-    u32 words[sizeof(Total) / sizeof(u32)];
+    u32 words[ceil_div(sizeof(Total), sizeof(u32))];
     std::memcpy(words, &total, sizeof total);
     for (u32& word : words) word = from_lane(word, lane_id() ^ static_cast<int>(distance));
     Total other;

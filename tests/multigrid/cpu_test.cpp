@@ -33,10 +33,11 @@ TEST(MultigridOnCpu, AnisotropyIsFollowedAndNotTakenForBlocks) {
 TEST(MultigridOnCpu, StretchedElementsAreCoarsenedAlongTheirStrongSide) {
   // Bilinear elements, 20 times as long as they are high.
   constexpr int n = 100;
-  Coo<double> coo{n * n, n * n};
+  constexpr int rows = n * n;
+  Coo<double> coo{rows, rows};
   const auto stiffness = [](int step) { return step == 0 ? 2 : -1; };
   const auto mass = [](int step) { return step == 0 ? 4 : 1; };
-  for (int k = 0; k < 9 * n * n; ++k) {
+  for (int k = 0; k < 9 * rows; ++k) {
     const int dx = k % 3 - 1;
     const int dy = k / 3 % 3 - 1;
     const int x = k / 9 % n + dx;

@@ -33,7 +33,7 @@ struct Tile {
   std::int64_t first;
 
   TAMIS_HOST_DEVICE std::int64_t index(int i) const {
-    return first + i / width * width * packet_stride + i % width;
+    return first + packet_stride * (i / width) * width + i % width;
   }
   TAMIS_HOST_DEVICE Values load(const V* vector) const {
     Values pack;

@@ -246,10 +246,12 @@ NearNull<Wide<DeviceScalar<T>>, Where> near_null_of(const MultigridOptions<T>& o
   return {std::move(values), vectors, axes > 0 ? axes : std::min(vectors, block)};
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define TAMIS_INSTANTIATE(T)                                                                   \
   template class Input<T, Side>;                                                               \
   template NearNull<Wide<DeviceScalar<T>>, Side> near_null_of(const MultigridOptions<T>&, u32, \
                                                               u32, Side);
+// NOLINTEND(bugprone-macro-parentheses)
 TAMIS_FOR_EACH_SCALAR(TAMIS_INSTANTIATE)
 #undef TAMIS_INSTANTIATE
 

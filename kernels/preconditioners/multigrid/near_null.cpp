@@ -68,7 +68,8 @@ NearNull<W, Where> factor_aggregates(BlockCsr<const float> members, u32 block, c
     if (i > j) return sum;
     for (u32 entry = pattern.offsets[aggregate]; entry < pattern.offsets[aggregate + 1]; ++entry) {
       const double share = squared(members.values[entry]);
-      for (std::size_t r = 0, row = pattern.columns[entry] * block; r < block; ++r, ++row) {
+      for (std::size_t r = 0, row = std::size_t{pattern.columns[entry]} * block; r < block;
+           ++r, ++row) {
         if (!(weight[row] > 0)) continue;
         sum += share * weight[row] * conjugate(b[row * vectors + i]) * b[row * vectors + j];
       }

@@ -37,7 +37,7 @@ __global__ void __launch_bounds__(product_threads)
     Term term{b.pattern.columns[of_b.first + t / width], t % width, {}};
     const VB* const right = b.values + std::size_t{of_b.first} * inner * width + t;
     for (u32 m = 0; m < inner; ++m) {
-      const V factor = as<V>(right[m * of_b.length * width]);
+      const V factor = as<V>(right[std::size_t{m} * of_b.length * width]);
       for (u32 r = 0; r < Rows; ++r) {
         term.of_row[r] +=
             as<V>(left[(r * entries.length + of_a - entries.first) * inner + m]) * factor;
@@ -52,7 +52,7 @@ __global__ void __launch_bounds__(product_threads)
     walk_terms(
         warp, a.pattern.columns, entries, b.pattern.offsets, width, fetch, [&](const Term& term) {
           V* const sum = sums + place_among(columns, length, term.column) * width + term.within;
-          for (u32 r = 0; r < Rows; ++r) sum[r * length * width] += term.of_row[r];
+          for (u32 r = 0; r < Rows; ++r) sum[std::size_t{r} * length * width] += term.of_row[r];
         });
   };
 
@@ -69,7 +69,7 @@ void multiply_nodes(BlockCsr<VA> a, BlockCsr<VB> b, BlockCsr<V> c, Gpu gpu) {
   const auto room = static_cast<u32>(std::min(2 * mean, product_warp_bytes / sizeof(V)));
   launch(block_values_kernel<Rows, Inner, Width, VA, VB, V>,
          {LaneGroup{warp_size}.blocks_for(c.rows() / Rows), product_threads,
-          product_warps * room * sizeof(V)},
+          sizeof(V) * product_warps * room},
          gpu.stream, a, b, c, room);
 }
 

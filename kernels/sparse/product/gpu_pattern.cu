@@ -105,7 +105,7 @@ __global__ void __launch_bounds__(product_threads)
                      RowList<U> overflowed) {
   const LaneGroup team = attempt.team;
   ColumnSet set{attempt.slot_bits, dynamic_shared<u32>()};
-  set.memory += team.in_block() * set.words();
+  set.memory += std::size_t{team.in_block()} * set.words();
   set.clear(team);
   const U row = attempt.has_row() ? attempt.row() : 0;
   const U length = attempt.has_row() ? pass.a.length(row) : 0;

@@ -76,7 +76,7 @@ void product_values(BlockCsr<VA, U, Single> a, BlockCsr<VB, U, Single> b, BlockC
   const auto room =
       static_cast<u32>(std::clamp<std::size_t>(2 * mean, 256, product_warp_bytes / entry_bytes));
   launch(product_values_kernel<VA, VB, V, U>,
-         {group.blocks_for(c.rows()), product_threads, product_warps * room * entry_bytes},
+         {group.blocks_for(c.rows()), product_threads, entry_bytes * product_warps * room},
          gpu.stream, a, b, c, group, room);
 }
 

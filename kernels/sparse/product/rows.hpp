@@ -30,7 +30,7 @@ void allocate_columns(OwnedPattern<U, Where>& c, Where where) {
   constexpr std::int64_t most = std::numeric_limits<std::make_signed_t<U>>::max();
   const U* length = c.offsets.data();
   const U rows = c.view().rows;
-  if (1.0 * rows * c.cols > 1.0 * most) {
+  if (1.0 * rows * c.cols > static_cast<double>(most)) {
     const auto entries = transform_reduce(rows, where, std::int64_t{0}, Sum{},
                                           [=] TAMIS_LAMBDA(U row) { return length[row]; });
     require_indexable("the product", entries, "entries", most);

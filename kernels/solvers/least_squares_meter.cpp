@@ -62,6 +62,10 @@ void LeastSquaresMeter<T, Where>::weigh_rows_and_columns() {
     columns.run_task(passes::FillWithNoise<V>{first, nullptr, a_.in_columns}, columns.size());
     a_.apply(a_.in_columns, a_.in_rows);
     rows.run_task(Gather{sample, a_.in_rows, row_weights_}, rows.size());
+    if (sample + 1 == Gather::samples) {
+      const Norms response = norm_in_rows(a_.in_rows);
+      average_row_ = response.plain / response.scaled;
+    }
     rows.run_task(passes::FillWithNoise<V>{first, nullptr, a_.in_rows}, rows.size());
     a_.apply_adjoint(a_.in_rows, a_.in_columns);
     columns.run_task(Gather{sample, a_.in_columns, a_.column_weights}, columns.size());
@@ -91,7 +95,8 @@ auto LeastSquaresMeter<T, Where>::read(const V* b, const V* x) -> Reading {
   a_.apply_adjoint(r, a_.in_columns);
   const double along = weighed_norms(a_.columns, a_.in_columns, a_.column_weights, false).scaled;
   return {std::isfinite(of_x.plain) ? of_r : Norms{NAN, NAN},
-          of_r.plain > 0 ? along / (scale * of_r.plain) : 0, of_x.scaled, scale};
+          of_r.plain > 0 ? along / (scale * of_r.plain) : 0, of_x.scaled, scale,
+          average_row_ * (of_r.scaled / of_r.plain)};
 }
 
 #define TAMIS_INSTANTIATE(T) template class LeastSquaresMeter<T, Side>;

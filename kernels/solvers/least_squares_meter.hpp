@@ -48,6 +48,7 @@ class LeastSquaresMeter {
     double cosines;  ///< the norm of those between r and each column
     double terms;    ///< the norm of those that A x adds up
     double scale;    ///< brings r near 1
+    double hiding;   ///< how many times smaller than the average row are those where r lies
   };
   /// Leaves scale (b - A x) in `in_rows`, and waits.
   Reading read(const V* b, const V* x);
@@ -55,6 +56,7 @@ class LeastSquaresMeter {
  private:
   SpacesOfMatrix<T, Where>& a_;
   V* row_weights_ = a_.rows.new_vector();
+  double average_row_ = 0;  ///< the root mean square of the rows' norms, roughly
 };
 
 }  // namespace tamis::detail

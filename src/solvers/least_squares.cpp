@@ -24,6 +24,8 @@ struct Fit {
   double as_solution;  ///< the least tolerance at which x solves A x = b
   double cosines;
   double scale;
+  double hiding;
+  bool is_confirmed = false;  ///< another cycle couldn't lower its residual
 
   double residual() const { return accuracy.residual.plain; }
   bool is_finite() const { return std::isfinite(as_solution + cosines); }
@@ -32,9 +34,16 @@ struct Fit {
   double error() const { return std::min(as_solution, as_minimum()); }
   bool is_all_rounding() const { return cosines * residual() <= 2 * accuracy.rounding.plain; }
 
+  /// A few huge rows make every column long, and so every cosine small, wherever x is.
+  bool is_doubtful(double tolerance) const {
+    return !is_confirmed && as_minimum() <= tolerance && cosines * hiding > std::sqrt(tolerance);
+  }
+
+  double blur(double epsilon) const { return 4 * epsilon * residual() + accuracy.rounding.plain; }
+
   /// Near the minimum, the residual is too flat to tell.
   bool is_better(const Fit& than, double epsilon) const {
-    const double blur = 4 * epsilon * than.residual() + than.accuracy.rounding.plain;
+    const double blur = than.blur(epsilon);
     return is_finite() && (residual() + accuracy.rounding.plain < than.residual() - blur ||
                            (residual() <= than.residual() + blur && error() < than.error()));
   }
@@ -79,9 +88,9 @@ struct LeastSquaresSolver<T, Where>::State {
         scaling{{}, {settings.scale_columns ? a.column_weights : nullptr}} {}
 
   Fit check(const V* b, const V* x, const StoppingTest& test) {
-    const auto [r, cosines, terms, scale] = meter.read(b, x);
+    const auto [r, cosines, terms, scale, hiding] = meter.read(b, x);
     const Accuracy accuracy{relative(r, of_b), {epsilon<V> * terms / of_b.plain}};
-    return {accuracy, test.error(accuracy), cosines, scale};
+    return {accuracy, test.error(accuracy), cosines, scale, hiding};
   }
 
   Halt run_cycle(const Fit& from, double aim, std::int64_t most_iterations, V* x,
@@ -90,7 +99,7 @@ struct LeastSquaresSolver<T, Where>::State {
     method.first_cosines = from.cosines;
     Progress start{};
     start.residual = start.least_residual = std::min(from.as_solution, from.cosines);
-    start.aim = std::min(std::max(aim, epsilon<V>), start.residual / 2);
+    start.aim = std::min(aim, start.residual / 2);
     start.max_iterations = most_iterations;
     method.begin_cycle(from.scale, start);
     ProgressLog log(options, result, 1);
@@ -109,9 +118,10 @@ struct LeastSquaresSolver<T, Where>::State {
     if (of_b.plain == 0) a.columns.fill_zero(x);
     test.set_norm_of_b(of_b.plain);
     Fit fit = of_b.plain == 0 ? Fit{} : check(b, x, test);
+    const double tolerance = test.tolerance();
     const auto is_solved = [&](const Fit& by) {
       return by.is_finite() && (test.accepts({Halt::cycle_over, 0, 0}, by.accuracy) ||
-                                by.as_minimum() <= test.tolerance());
+                                (by.as_minimum() <= tolerance && !by.is_doubtful(tolerance)));
     };
     result.estimated_residual = fit.error();
     if (options.keep_history) result.history.push_back(fit.error());
@@ -124,9 +134,17 @@ struct LeastSquaresSolver<T, Where>::State {
         failure = SolveStatus::iteration_limit;
         break;
       }
+      const bool is_doubtful = fit.is_doubtful(tolerance);
       // The estimate weighs the columns only as they were at the start, so it leaves a margin.
-      const Halt halt = run_cycle(fit, test.goal() / 2, left, x, options, result);
+      const double aim =
+          is_doubtful ? fit.cosines * std::sqrt(epsilon<V>) : std::max(test.goal() / 2, epsilon<V>);
+      const Halt halt = run_cycle(fit, aim, left, x, options, result);
       const Fit now = check(b, x, test);
+      if (is_doubtful && (halt == Halt::reached_aim || halt == Halt::breakdown) &&
+          !(now.residual() < (1 - tolerance) * fit.residual() - fit.blur(epsilon<V>))) {
+        fit.is_confirmed = true;
+        break;
+      }
       x_is_best = is_solved(now) || now.is_better(fit, epsilon<V>);
       if (halt == Halt::reached_aim && !(now.error() < 0.9 * fit.error())) ++futile_cycles;
       if (x_is_best) fit = now;
@@ -143,6 +161,8 @@ struct LeastSquaresSolver<T, Where>::State {
     if (!is_solved(fit)) result.status = failure.value_or(SolveStatus::stagnated);
     if (result.status == SolveStatus::stagnated && fit.is_all_rounding())
       result.obstacle = Obstacle::rounding;
+    if (result.status == SolveStatus::stagnated && fit.is_doubtful(tolerance))
+      result.obstacle = Obstacle::row_scales;
     result.residual = fit.residual();
     result.scaled_residual = fit.accuracy.residual.scaled;
     result.normal_residual = fit.cosines;

@@ -111,6 +111,18 @@ TEST_P(Solve, LsmrIsNotFooledByColumnsOrRowsOfManySizes) {
   EXPECT_TRUE(!penalty.converged() || abs(penalty.x[1] - 2.0) < 1e-2);
 }
 
+// The huge row makes every column long, so that all the cosines are small at x = 0.
+TEST_P(Solve, LsmrIsNotFooledByAWeightedConstraint) {
+  const double weight = rig.is_single ? 0x1p18 : 0x1p32;
+  const Matrix a = dense({{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {weight, weight, weight}});
+  EXPECT_LT(distance(fit(rig, a, {1, 2, 6, 0}).x, {-2, -1, 3}), 0.05);
+
+  // Here the residual lies in a small row too, but the others decide x.
+  const Outcome tiny = fit(rig, dense({{1, 2}, {3, 1}, {0x1p-30, 0}}), {3, 4, 1});
+  EXPECT_TRUE(tiny.converged());
+  EXPECT_LT(distance(tiny.x, {1, 1}), 1e-4);
+}
+
 TEST_P(Solve, TheScalesOfALeastSquaresProblemDoNotMatter) {
   const Matrix even = random_matrix(rig, 30, 8, 3);
   const Vector b = rig.rounded(random_vector(30, 1));

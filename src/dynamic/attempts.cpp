@@ -52,9 +52,9 @@ class SquareSystem {
     choose_methods();
     const std::string fixed = has_coordinates(choices_) ? "multigrid" : choices_.preconditioner;
     attempts_.preconditioner_is_fixed = !fixed.empty();
-    if (fixed == "ilut" && choices_.method.empty()) {
-      methods_ = {"gmres", "bicgstab"};
-      attempts_.method_reason = "ilut isn't " + symmetric_;
+    if (choices_.method.empty()) {
+      if (fixed == "ilut") methods_ = {"gmres", "bicgstab"};
+      attempts_.method_reason_with_ilut = "ilut isn't " + symmetric_;
     }
     if (attempts_.preconditioner_is_fixed) {
       if (choices_.preconditioner.empty())

@@ -45,6 +45,7 @@ struct Attempts {
   std::vector<Attempt> list;
   std::string method_reason = "as asked";
   std::string preconditioner_reason = "as asked";  ///< of the first
+  std::string method_reason_with_ilut = "as asked";
   bool preconditioner_is_fixed = false;
 };
 

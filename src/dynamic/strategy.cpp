@@ -97,7 +97,8 @@ Strategy::Outcome Strategy::watch(const System& system, SolveOptions options, st
 
 /// A setback explains the choice of method if its preconditioner is the result's.
 void Strategy::explain(AutomaticResult& result, const std::vector<Setback>& setbacks) const {
-  result.method_reason = attempts_.method_reason;
+  result.method_reason =
+      result.preconditioner == "ilut" ? attempts_.method_reason_with_ilut : attempts_.method_reason;
   result.preconditioner_reason =
       result.preconditioner == first_preconditioner_ ? attempts_.preconditioner_reason : "";
   if (attempts_.list.size() == 1) return;

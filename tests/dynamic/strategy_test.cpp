@@ -78,6 +78,13 @@ TEST(Strategy, MovesOnAndRemembersWhatWorked) {
   EXPECT_THROW(Strategy(positive, {"", "multigrid"}).run(script.system(), {}), OutOfMemoryError);
 }
 
+TEST(Strategy, SaysWhyASymmetricMatrixGotGmres) {
+  Script script{{{SolveStatus::breakdown, 3, 1}, {SolveStatus::converged, 4}}, "multigrid"};
+  const AutomaticResult result = Strategy(positive, {}).run(script.system(), {});
+  EXPECT_EQ(result.method, "gmres");
+  EXPECT_EQ(result.method_reason, "ilut isn't symmetric");
+}
+
 TEST(Strategy, TurnsToMinresOnceTheMatrixProvesIndefinite) {
   Script script{{{SolveStatus::indefinite, 3, 1}, {SolveStatus::converged, 4}}};
   Strategy(positive, {}).run(script.system(), {});

@@ -121,6 +121,10 @@ struct BlockJacobi {
     for_each(stored.size(), where, [=] TAMIS_LAMBDA(std::size_t i) { to[slot[i]] = from[i]; });
     const std::int64_t singular = invert_blocks(blocks, to, inverses.data(), where);
     if (singular == blocks.rows) return;
+    if (blocks.size_at(singular) == 1) {
+      throw ArgumentError("Jacobi can't divide by the diagonal in row " +
+                          std::to_string(first_row + singular) + " (counting from 0)");
+    }
     throw ArgumentError("block Jacobi can't invert the block of rows " +
                         std::to_string(first_row + singular) + " to " +
                         std::to_string(first_row + singular + blocks.size_at(singular) - 1) +

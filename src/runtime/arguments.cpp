@@ -115,7 +115,7 @@ void require_plan_options(const PlanOptions& options) {
 
 void require_new_values(const PlanOptions& options, std::int64_t entries, std::size_t values) {
   if (!options.changing_values) {
-    throw ArgumentError("only a plan made with PlanOptions::changing_values can take new values");
+    throw ArgumentError("only a plan made with the option changing_values can take new values");
   }
   require_length("values", values, entries);
 }

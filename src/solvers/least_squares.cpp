@@ -39,6 +39,9 @@ struct Fit {
     return !is_confirmed && as_minimum() <= tolerance && cosines * hiding > std::sqrt(tolerance);
   }
 
+  /// Whether the rows where the residual lies leave a trace in a product, beside the huge ones.
+  bool is_visible(double epsilon) const { return hiding * epsilon < 0.01; }
+
   double blur(double epsilon) const { return 4 * epsilon * residual() + accuracy.rounding.plain; }
 
   /// Near the minimum, the residual is too flat to tell.
@@ -142,7 +145,7 @@ struct LeastSquaresSolver<T, Where>::State {
       const Fit now = check(b, x, test);
       if (is_doubtful && (halt == Halt::reached_aim || halt == Halt::breakdown) &&
           !(now.residual() < (1 - tolerance) * fit.residual() - fit.blur(epsilon<V>))) {
-        fit.is_confirmed = true;
+        fit.is_confirmed = fit.is_visible(epsilon<V>);
         break;
       }
       x_is_best = is_solved(now) || now.is_better(fit, epsilon<V>);

@@ -253,3 +253,14 @@ def test_values_in_another_order_than_that_of_csr_are_refused(layout):
             made.update_values(a.data)
         made.update_values(2 * a)
     assert (plan @ np.ones(2)).tolist() == [6, 7]
+
+
+@pytest.mark.parametrize(("layout", "indices"), [("coo", "col"), ("csc", "indices")])
+def test_cupys_other_formats(rng, layout, indices):
+    cupy = needs("cupy", gpu=True)
+    a = random_matrix(rng, 8, 6)
+    matrix = getattr(needs("cupyx.scipy.sparse"), f"{layout}_matrix")(a.asformat(layout))
+    assert_near((tamis.plan(matrix) @ cupy.ones(6)).get(), a @ np.ones(6))
+    getattr(matrix, indices)[1] = 99
+    with pytest.raises(ValueError, match="outside"):
+        tamis.plan(matrix)

@@ -117,8 +117,15 @@ TEST_P(Solve, LsmrIsNotFooledByAWeightedConstraint) {
   const Matrix a = dense({{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {weight, weight, weight}});
   EXPECT_LT(distance(fit(rig, a, {1, 2, 6, 0}).x, {-2, -1, 3}), 0.05);
 
+  const double past_rounding = weight * weight;
+  const Outcome hidden = fit(
+      rig, dense({{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {past_rounding, past_rounding, past_rounding}}),
+      {1, 2, 6, 0});
+  EXPECT_TRUE(!hidden.converged() || distance(hidden.x, {-2, -1, 3}) < 0.05);
+
   // Here the residual lies in a small row too, but the others decide x.
-  const Outcome tiny = fit(rig, dense({{1, 2}, {3, 1}, {0x1p-30, 0}}), {3, 4, 1});
+  const Outcome tiny =
+      fit(rig, dense({{1, 2}, {3, 1}, {rig.is_single ? 0x1p-14 : 0x1p-30, 0}}), {3, 4, 1});
   EXPECT_TRUE(tiny.converged());
   EXPECT_LT(distance(tiny.x, {1, 1}), 1e-4);
 }

@@ -2,12 +2,12 @@
 #include "tamis/multigrid.hpp"
 
 #include <memory>
-#include <string>
 #include <utility>
 
 #include "kernels/backend/loops.hpp"
 #include "kernels/preconditioners/multigrid/cycle.hpp"
 #include "kernels/preconditioners/multigrid/input.hpp"
+#include "kernels/sparse/narrow_pattern.hpp"
 #include "kernels/vector/vector_space.hpp"
 #include "src/runtime/arguments.hpp"
 #include "src/runtime/current_device.hpp"
@@ -15,16 +15,6 @@
 
 namespace tamis::detail {
 namespace amg {
-
-template <class U, class Where>
-OwnedPattern<u32, Where> narrow_pattern(CsrPattern<U> a, Where where) {
-  auto offsets = tabulate<u32>(a.rows + 1, where, [=] TAMIS_LAMBDA(U i) {
-    return a.entries > 0 ? static_cast<u32>(a.offsets[i]) : 0;
-  });
-  auto columns = tabulate<u32>(a.entries, where,
-                               [=] TAMIS_LAMBDA(U i) { return static_cast<u32>(a.columns[i]); });
-  return {static_cast<u32>(a.cols), std::move(offsets), std::move(columns)};
-}
 
 template <class W, class Where>
 void allocate_vectors(Hierarchy<W, Where>& hierarchy, Where where) {
@@ -133,16 +123,12 @@ class Preconditioner {
 template <Scalar T, Index I, class Where>
 Multigrid<T, Where> make_multigrid(CsrView<T, I, Where> matrix, Where where,
                                    const MultigridOptions<T>& options) {
-  validate(matrix, where);
+  auto pattern = own_pattern(narrow_pattern("multigrid", matrix, where).pattern, where);
   require_square(matrix.rows, matrix.cols);
-  if (std::max(matrix.rows, matrix.nnz()) > max_index<std::int32_t>) {
-    throw ArgumentError("multigrid takes fewer than 2^31 rows and entries, not " +
-                        std::to_string(matrix.rows) + " and " + std::to_string(matrix.nnz()));
-  }
   using In = SpanOn<const T, Where>;
   using Out = SpanOn<T, Where>;
-  const auto held = std::make_shared<amg::Preconditioner<T, Where>>(
-      amg::narrow_pattern(pattern_of(matrix), where), matrix.values, options, where);
+  const auto held = std::make_shared<amg::Preconditioner<T, Where>>(std::move(pattern),
+                                                                    matrix.values, options, where);
   Multigrid<T, Where> m{{matrix.rows, where}, held->report()};
   m.apply = OwnLaunches<T, Where>{
       {[held](In r, Out z, Where on) { held->apply(r, z, nullptr, on); }},

@@ -1,6 +1,7 @@
 // The pattern of a sparse product on the CPU, in one pass over its terms.
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <utility>
 #include <vector>
 
@@ -73,15 +74,21 @@ OwnedPattern<U, Cpu> product_pattern(CsrPattern<U> a, CsrPattern<U> b, Cpu cpu) 
   U* const offsets = c.offsets.data();
   const std::int64_t grain = product_grain(a.rows);
   std::vector<std::vector<u32>> parts(ceil_div(a.rows, grain));
+  std::atomic<std::size_t> listed = 0;
   parallel_for(cpu, a.rows, grain, [&](std::int64_t begin, std::int64_t end) {
     RowColumns lister;
     std::vector<u32> part;
-    std::size_t checked = std::size_t{1} << 20;
     for (auto row = begin; row < end; ++row) {
       const auto columns = lister.of(a, b, static_cast<U>(row));
-      if (part.size() > checked) {
-        checked = 2 * part.size();
-        require_host_memory(2.0 * checked * sizeof(u32) * thread_count(cpu), "the product");
+      if (part.size() + columns.size() > part.capacity()) {
+        const std::size_t room = 2 * (part.size() + columns.size());
+        // The parts are all copied at the end. Asking the system takes a while, so it is done
+        // seldom.
+        const std::size_t more = room - part.capacity();
+        const std::size_t before = listed.fetch_add(more);
+        if (before >> 22 != (before + more) >> 22)
+          require_host_memory(static_cast<double>(before + more) * sizeof(u32), "the product");
+        part.reserve(room);
       }
       part.insert(part.end(), columns.begin(), columns.end());
       offsets[row] = columns.size();

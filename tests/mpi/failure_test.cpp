@@ -58,7 +58,7 @@ TEST(Failure, TheRankWithTheZeroDiagonalNamesItsRow) {
   if (is_last_rank()) own.values.back() = 0;
   const mpi::DistributedMatrix matrix(MPI_COMM_WORLD, own, Cpu{});
   expect_on_all<ArgumentError>("row 124", [&] { mpi::DistributedSolver(matrix, Cg{}); });
-  expect_on_all<ArgumentError>("rows 124 to 124",
+  expect_on_all<ArgumentError>("row 124",
                                [&] { mpi::block_jacobi(MPI_COMM_WORLD, own, 1, Cpu{}); });
 }
 

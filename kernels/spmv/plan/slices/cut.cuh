@@ -33,13 +33,13 @@ TAMIS_HOST_DEVICE inline u32 piece_begin(Pattern pattern, Piece piece, u32 index
 
 // Packing rows into slices is serial, so each warp packs one chunk of rows, a slice at a time.
 struct Cutter {
-  static constexpr u32 chunk_rows = 4 * Band::rows;
-
   Pattern pattern;
   const u8* taken;
   u32 strip_rows;
   u32 lane_entries;   // the most that a lane should take
   u32 piece_entries;  // a longer row is split
+  // Long rows make many slices, so a chunk of them would take a warp too long.
+  u32 chunk_rows = pattern.entries / 256 >= pattern.rows ? Band::rows : 4 * Band::rows;
 
   TAMIS_HOST_DEVICE u32 chunks_per_strip() const { return ceil_div(strip_rows, chunk_rows); }
 

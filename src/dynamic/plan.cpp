@@ -25,8 +25,8 @@ int planned_vectors(std::int64_t vectors) {
 
 /// The plan, with its products on the stream of `on`.
 template <class T, class Where>
-const SpmvPlan<T, Where>& on_stream(const SpmvPlan<T, Where>& plan, Where on) {
-  if constexpr (std::is_same_v<Where, Gpu>) detail::Redirection::send_to(on.stream, plan);
+const SpmvPlan<T, Where>* on_stream(const SpmvPlan<T, Where>* plan, Where on) {
+  if constexpr (std::is_same_v<Where, Gpu>) detail::Redirection::send_to(on.stream, *plan);
   return plan;
 }
 
@@ -68,8 +68,8 @@ void Plan::apply(Operation operation, std::complex<double> alpha, In x, std::com
     const T a = factor_as<T>(alpha);
     const T b = factor_as<T>(beta);
     with_operands<T>(on, x, y, b != T{}, [&](auto in, auto out) {
-      if (x.count == 1 && y.count == 1) return on_stream(plan, on).apply(a, in, b, out);
-      on_stream(plan, on).apply(a, x.view_of<Where>(in), b, y.view_of<Where>(out));
+      if (x.count == 1 && y.count == 1) return on_stream(&plan, on)->apply(a, in, b, out);
+      on_stream(&plan, on)->apply(a, x.view_of<Where>(in), b, y.view_of<Where>(out));
     });
   };
   home_.run_on(caller,
@@ -100,11 +100,11 @@ AnyOperator Plan::as_operator(Operation operation, ValueType type, Stream caller
     result.cols = plan->cols();
     result.capturable = true;
     result.apply = detail::OwnLaunches<T, Where>{
-        [plan](auto x, auto y, Where on) { on_stream(*plan, on).apply(x, y); }};
+        [plan](auto x, auto y, Where on) { on_stream(plan.get(), on)->apply(x, y); }};
     result.apply_dot = [plan](auto x, auto y, auto w, auto dot, Where on) {
-      on_stream(*plan, on).apply_dot(x, y, w, dot);
+      on_stream(plan.get(), on)->apply_dot(x, y, w, dot);
     };
-    result.diagonal = [plan](auto out) { on_stream(*plan, plan->where()).diagonal(out); };
+    result.diagonal = [plan](auto out) { on_stream(plan.get(), plan->where())->diagonal(out); };
     return result;
   };
   return std::visit(wrap, *any);

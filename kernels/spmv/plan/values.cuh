@@ -61,9 +61,14 @@ struct RowValues : ConstantValues<V> {
 };
 
 template <class Values>
-inline constexpr bool has_codes = !std::is_empty_v<typename Values::Code>;
+inline constexpr bool is_by_row = false;
+template <class V>
+inline constexpr bool is_by_row<RowValues<V>> = true;
+
 template <class Values>
-inline constexpr bool is_by_row = std::is_same_v<Values, RowValues<typename Values::Value>>;
+inline constexpr bool has_codes = !is_by_row<Values>;
+template <class V>
+inline constexpr bool has_codes<ConstantValues<V>> = false;
 
 /// Calls `use` with the reader of `packed`'s coding.
 template <class V, class Use>

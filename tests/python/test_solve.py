@@ -102,19 +102,26 @@ def test_progress_is_shown_and_may_raise(side):
     assert solver.solve(b).iterations == result.iterations
 
 
-def test_ctrl_c_stops_a_solve_that_has_released_the_gil(side):
+@pytest.fixture
+def press_ctrl_c_soon():
+    # A process that was started in the background ignores the signal.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start
+    signal.signal(signal.SIGINT, before)
+
+
+def test_ctrl_c_stops_a_solve_that_has_released_the_gil(side, press_ctrl_c_soon):
     size = 2_000_000  # It would take about as many iterations.
     a = scipy.sparse.diags_array([-1.0, 2.0, -1.0], offsets=[-1, 0, 1], shape=(size, size))
     plan, b = tamis.plan(side.matrix(a), device=side.device), side.array(np.ones(size))
-    interrupt = threading.Timer(0.3, signal.raise_signal, [signal.SIGINT])
-    interrupt.start()
+    press_ctrl_c_soon()
     with pytest.raises(KeyboardInterrupt):
         tamis.linalg.cg(plan, b)
 
 
-def test_ctrl_c_stops_a_factorisation():
+def test_ctrl_c_stops_a_factorisation(press_ctrl_c_soon):
     a = laplacian(70)  # Whole factors would take many minutes.
-    threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
+    press_ctrl_c_soon()
     with pytest.raises(KeyboardInterrupt):
         tamis.ilut(a, drop_tolerance=1e-30, max_fill=200)
 

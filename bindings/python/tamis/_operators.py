@@ -9,6 +9,11 @@ from ._libraries import Array, DType, Library, Shape, device_name, library_of
 from ._matrices import Devices
 
 
+def _is_for_scipy(x: object) -> bool:
+    """SciPy composes an operator with another, or with a scalar."""
+    return isinstance(x, LinearOperator) or np.isscalar(x)
+
+
 class Operator(LinearOperator):
     """SciPy's own methods would copy every array to NumPy, so those that take one are replaced."""
 
@@ -26,7 +31,7 @@ class Operator(LinearOperator):
         raise NotImplementedError
 
     def __matmul__(self, x: Array) -> Array:
-        if isinstance(x, LinearOperator) or np.isscalar(x):
+        if _is_for_scipy(x):
             return super().__matmul__(x)
         library = library_of(x)
         if library.is_sparse(x):
@@ -41,14 +46,14 @@ class Operator(LinearOperator):
         return self._apply(library, x, device)
 
     def __rmatmul__(self, x: Array) -> Array:
-        if isinstance(x, LinearOperator) or np.isscalar(x):
+        if _is_for_scipy(x):
             return super().__rmatmul__(x)
         x = library_of(x).dense(x)
         return self.T @ x if x.ndim == 1 else (self.T @ x.T).T
 
     def dot(self, x: Array) -> Array:
         """Return ``self @ x``, or for a scalar the scaled operator."""
-        return super().dot(x) if isinstance(x, LinearOperator) or np.isscalar(x) else self @ x
+        return super().dot(x) if _is_for_scipy(x) else self @ x
 
     def matvec(self, x: Array) -> Array:
         """Return ``self @ x``."""
@@ -59,7 +64,7 @@ class Operator(LinearOperator):
         return self._adjoint_times(x)
 
     def _adjoint_times(self, x: Array) -> Array:
-        raise NotImplementedError("a preconditioner has no adjoint")
+        return self._adjoint() @ x
 
     matmat = _matmat = _matvec = matvec
     rmatmat = _rmatmat = _rmatvec = rmatvec

@@ -113,9 +113,6 @@ class Plan(Operator):
     def _adjoint(self) -> Operator:
         return self._turned(Operation.adjoint)
 
-    def _adjoint_times(self, x: Array) -> Array:
-        return self._adjoint() @ x
-
 
 class _Conjugate(Operator):
     """The transpose of an adjoint."""
@@ -132,9 +129,6 @@ class _Conjugate(Operator):
 
     def _adjoint(self) -> Operator:
         return self._plain._transpose()
-
-    def _adjoint_times(self, x: Array) -> Array:
-        return self._adjoint() @ x
 
 
 def plan(

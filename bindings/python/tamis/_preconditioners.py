@@ -41,6 +41,9 @@ class Preconditioner(Operator):
         )
         self._core.update_values(library_of(values).export(values), place_of(values).stream)
 
+    def _adjoint_times(self, x: Array) -> Array:
+        raise NotImplementedError("a preconditioner has no adjoint")
+
     def _apply(self, library: Library, x: Array, device: int) -> Array:
         wanted = working_type(self.dtype, library.dtype(x))
         if wanted.kind != self.dtype.kind:

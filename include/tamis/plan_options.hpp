@@ -26,7 +26,7 @@ struct PlanOptions {
   /// The most shared memory that a GPU block may use; 0 means all that the device offers.
   std::size_t shared_bytes_limit = 0;
   /// About how many products the plan will serve. With few, set-up is cheaper and products are
-  /// slower. By default, it is thorough.
+  /// slower. By default it is thorough, unless the matrix is too small for that to gain anything.
   std::optional<std::int64_t> expected_products{};
 };
 

@@ -1,4 +1,6 @@
 // Checking CSR arrays, and telling whether two matrices have the same pattern.
+#include <algorithm>
+
 #include "kernels/backend/loops.hpp"
 #include "kernels/sparse/pattern.hpp"
 #include "src/runtime/arguments.hpp"
@@ -11,23 +13,25 @@ namespace detail {
 template <Index I, class Where>
 void validate_pattern(std::int64_t rows, std::int64_t cols, std::int64_t entries, const I* offsets,
                       const I* columns, Where where) {
-  const std::int64_t wrong = find_first(rows + 1, where, [=] TAMIS_LAMBDA(std::int64_t i) {
+  const auto is_misplaced = [=] TAMIS_LAMBDA(std::int64_t i) {
     return i == 0 ? offsets[0] != 0 || offsets[rows] != entries : offsets[i - 1] > offsets[i];
-  });
-  if (wrong == 0)
-    require_offset_ends(read_back(offsets, where), read_back(offsets + rows, where), entries);
-  if (wrong <= rows) refuse_falling_offsets(wrong - 1);
-
+  };
   const auto is_outside = [=] TAMIS_LAMBDA(std::int64_t i) {
     return static_cast<u64>(std::int64_t{columns[i]}) >= static_cast<u64>(cols);
   };
-  // One column at a time leaves too few loads in flight to fill a GPU's bandwidth.
+  // One sweep clears a sound matrix. One column at a time would leave too few loads in flight to
+  // fill a GPU's bandwidth.
   const std::int64_t half = ceil_div(entries, 2);
-  const auto either = [=] TAMIS_LAMBDA(std::int64_t i) {
-    const bool second = is_outside(entries - half + i);
-    return is_outside(i) ? true : second;
+  const auto is_unsound = [=] TAMIS_LAMBDA(std::int64_t i) {
+    const bool in_columns = i < half && (is_outside(i) | is_outside(entries - half + i)) != 0;
+    return (i <= rows && is_misplaced(i)) || in_columns;
   };
-  if (find_first(half, where, either) == half) return;
+  if (transform_reduce(std::max(half, rows + 1), where, u8{0}, Largest{}, is_unsound) == 0) return;
+
+  const std::int64_t wrong = find_first(rows + 1, where, is_misplaced);
+  if (wrong == 0)
+    require_offset_ends(read_back(offsets, where), read_back(offsets + rows, where), entries);
+  if (wrong <= rows) refuse_falling_offsets(wrong - 1);
   const std::int64_t outside = find_first(entries, where, is_outside);
   refuse_index("column", outside, read_back(columns + outside, where), cols);
 }

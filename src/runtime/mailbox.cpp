@@ -23,7 +23,7 @@ Slots& slots() {
 }  // namespace
 
 void* take_pinned_slot() {
-  constexpr std::size_t slots_a_page = 32;
+  constexpr std::size_t slots_a_page = 16;
   auto& [mutex, pages, free] = slots();
   const std::scoped_lock lock(mutex);
   if (free.empty()) {

@@ -26,6 +26,8 @@ inline double random_value(Random& random) {
 }
 
 /// The plan's choices scale with the device, so the tests' sizes do too.
+inline constexpr std::int64_t many_products = 1000000;
+
 inline int per_multiprocessor(int count) { return count * device_info().multiprocessors; }
 
 /// Row r has the columns that `row(r, random)` lists, and random values.
@@ -124,9 +126,10 @@ void expect_close(const Csr<T, I>& matrix, T alpha, const std::vector<T>& x, T b
 }
 
 /// Checks two products, one with NaN in x and y, and that a second plan gives the same bits.
-/// Returns the plan's report.
+/// Returns the plan's report. Unless told otherwise it is thorough, however small the matrix.
 template <Scalar T, Index I>
 PlanReport check_plan(const Csr<T, I>& matrix, PlanOptions options = {}) {
+  options.expected_products = options.expected_products.value_or(many_products);
   const SpmvPlan plan(matrix, Gpu{}, options);
   auto x = random_vector<T>(matrix.cols, 2);
   const auto y = random_vector<T>(matrix.rows, 3);

@@ -221,10 +221,23 @@ TEST_F(PlanLayout, CodingLosesNoBit) {
       for (int i = 0; i < 1000; ++i) matrix.values[i] = 1 + i % distinct;
       matrix.values.back() = odd;
       const std::vector<double> ones(1001, 1);
-      EXPECT_THAT(product(SpmvPlan(matrix, Gpu{}), 1.0, ones, 0.0, ones),
+      EXPECT_THAT(product(SpmvPlan(matrix, Gpu{}, {.expected_products = many_products}), 1.0, ones,
+                          0.0, ones),
                   testing::Pointwise(testing::NanSensitiveDoubleNear(0), matrix.values));
     }
   }
+}
+
+TEST_F(PlanLayout, OnlyASmallMatrixGetsTheQuickestPlanUnasked) {
+  const auto values_of = [](int rows) {
+    Matrix matrix = matrix_of(rows, rows + 20, [](int row, Random& random) {
+      return random_columns(20, row, 20, random);
+    });
+    std::ranges::fill(matrix.values, 3);
+    return SpmvPlan(matrix, Gpu{}).report().regions.at(0).values;
+  };
+  EXPECT_EQ(values_of(per_multiprocessor(400)), "plain");
+  EXPECT_EQ(values_of(per_multiprocessor(600)), "one constant");
 }
 
 TEST_F(PlanLayout, EveryRecipe) {

@@ -77,8 +77,10 @@ TEST_F(PlanOption, EveryOperationBeforeAndAfterNewValues) {
   for (const Operation operation : {Operation::plain, Operation::transpose, Operation::adjoint}) {
     for (const Matrix& real : {ragged(), ragged(90, 150), Matrix{3, 2, {0, 0, 0, 0}}}) {
       auto matrix = converted<Complex>(real);
-      expect_plan_of(after(operation, matrix), SpmvPlan(matrix, Gpu{}, {.operation = operation}));
-      SpmvPlan plan(matrix, Gpu{}, {.operation = operation, .changing_values = true});
+      PlanOptions options{.operation = operation, .expected_products = many_products};
+      expect_plan_of(after(operation, matrix), SpmvPlan(matrix, Gpu{}, options));
+      options.changing_values = true;
+      SpmvPlan plan(matrix, Gpu{}, options);
       matrix.values = random_vector<Complex>(matrix.nnz(), 9);
       plan.update_values(to_device(matrix.values));
       expect_plan_of(after(operation, matrix), plan);

@@ -2,6 +2,7 @@
 #include "kernels/backend/algorithms.hpp"
 
 #include <algorithm>
+#include <cub/block/block_scan.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 #include <utility>
@@ -20,10 +21,38 @@ void with_scratch(Gpu gpu, const char* action, Call call) {
   check(call(scratch.data(), bytes), action);
 }
 
+constexpr int short_scan_threads = 1024;
+constexpr int short_scan_depth = 8;
+
+// Threads: one block, in which each takes a few consecutive counts.
+// Weak: it is only for an array so short that CUB's three launches and a copy would take longer.
+template <class Count>
+__global__ void __launch_bounds__(short_scan_threads)
+    short_scan_kernel(Count* counts, u32 size, Count* total) {
+  using Scan = cub::BlockScan<Count, short_scan_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+  __shared__ typename Scan::TempStorage scratch;
+  const u32 first = threadIdx.x * short_scan_depth;
+  Count own[short_scan_depth];
+  for (u32 k = 0; k < short_scan_depth; ++k) own[k] = first + k + 1 < size ? counts[first + k] : 0;
+  Count sum = 0;
+  Scan(scratch).ExclusiveSum(own, own, sum);
+  if (threadIdx.x == 0) *total = sum;
+  for (u32 k = 0; k < short_scan_depth; ++k) {
+    if (first + k < size) counts[first + k] = own[k];
+  }
+}
+
 }  // namespace
 
 template <class Count>
 Count counts_to_offsets(DeviceBuffer<Count>& counts, Gpu gpu) {
+  if (counts.size() <= std::size_t{short_scan_threads} * short_scan_depth) {
+    Mailbox<Count, Gpu> total;
+    launch(short_scan_kernel<Count>, {1, short_scan_threads}, gpu.stream, counts.data(),
+           static_cast<u32>(counts.size()), total.get());
+    synchronize(gpu);
+    return *total.get();
+  }
   // Older versions of CUB count in an int, so a longer array goes in pieces.
   constexpr std::size_t piece = std::size_t{1} << 30;
   clear(counts.data() + counts.size() - 1, 1, gpu);

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <numeric>
 
 #include "kernels/backend/gpu/launch.cuh"
 #include "src/runtime/host_device.hpp"
+#include "src/runtime/mailbox.hpp"
 #include "tamis/buffer.hpp"
 #include "tamis/device.hpp"
 
@@ -57,11 +59,15 @@ __global__ void reduce_kernel(I count, T neutral, Combine combine, Term term, T*
 template <class I, class T, class Combine, class Term>
 T transform_reduce(I count, Gpu gpu, T neutral, Combine combine, Term term) {
   const unsigned blocks = loop_blocks(count, 16);
-  DeviceBuffer<T> of_block(blocks, gpu);
+  // Parts that fit a mailbox go straight to the host, which is sooner than a copy.
+  using Few = std::array<T, pinned_slot_bytes / sizeof(T)>;
+  Mailbox<Few, Gpu> few;
+  DeviceBuffer<T> many(blocks > std::tuple_size_v<Few> ? blocks : 0, gpu);
   launch(reduce_kernel<I, T, Combine, Term>, {blocks, loop_threads}, gpu.stream, count, neutral,
-         combine, term, of_block.data());
-  const std::vector<T> parts = to_host(of_block, gpu.stream);
-  return std::accumulate(parts.begin(), parts.end(), neutral, combine);
+         combine, term, many.empty() ? few.get()->data() : many.data());
+  const std::vector<T> copied = to_host(many, gpu.stream);
+  const T* parts = many.empty() ? few.get()->data() : copied.data();
+  return std::accumulate(parts, parts + blocks, neutral, combine);
 }
 
 }  // namespace tamis::detail

@@ -30,6 +30,11 @@ struct Machine {
   u32 multiprocessors = 0;
   std::size_t shared_bytes = 0;
   bool wants_short_slices = false;  ///< each of which a product can list in shared memory
+
+  /// A product with so few entries is all latency, and its plan's set-up all launches and waits.
+  bool is_small(std::int64_t entries) const {
+    return entries < std::int64_t{10000} * multiprocessors;
+  }
 };
 
 /// What a layout may know of the values, whatever their type.

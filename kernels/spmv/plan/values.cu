@@ -48,6 +48,7 @@ struct Census {
         if (found == 0) atomicAdd(&distinct, 1U);
       }
       if (found == 0 || found == key) return;
+      if (probe % 4 == 3 && __ldcg(&distinct) > dictionary_limit) return;
     }
   }
 };
@@ -127,7 +128,9 @@ PackedValues<V> choose_coding(DeviceSpan<const V> values, Gpu gpu) {
   PackedValues<V> packed;
   if constexpr (std::is_floating_point_v<V>) {
     auto on_device = zeroed<Census>(1, gpu);
-    launch(census_kernel<V>, {4U * device_info().multiprocessors, 256}, gpu.stream, values.data(),
+    const std::size_t blocks =
+        std::min<std::size_t>(4 * device_info().multiprocessors, ceil_div(values.size(), 8192));
+    launch(census_kernel<V>, {static_cast<u32>(blocks), 256}, gpu.stream, values.data(),
            static_cast<u32>(values.size()), on_device.data());
     const Census census = read_back(on_device.data(), gpu);
 

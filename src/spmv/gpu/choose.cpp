@@ -55,6 +55,13 @@ std::vector<RegionBounds> choose_regions(const CallerPattern<I>& matrix, const P
   return regions;
 }
 
+PlanOptions with_default_effort(PlanOptions options, RowStart end, Machine machine) {
+  const bool may_be_bands = end.row >= least_band_rows(machine);
+  if (!options.expected_products && machine.is_small(end.entry) && !may_be_bands)
+    options.expected_products = 0;
+  return options;
+}
+
 Effort effort_for(const PlanOptions& options) {
   // Each step costs about what that many products gain from it.
   const std::int64_t products =

@@ -22,6 +22,9 @@ template <class I>
 std::vector<RegionBounds> choose_regions(const CallerPattern<I>& matrix, const PlanOptions& options,
                                          Machine machine);
 
+/// Unless the caller says otherwise, a small matrix gets the quickest plan, as no other is faster.
+PlanOptions with_default_effort(PlanOptions options, RowStart end, Machine machine);
+
 Effort effort_for(const PlanOptions& options);
 
 /// Whether to look for the structure that only the whole matrix shows: tiles, and column factors.

@@ -84,7 +84,7 @@ void add_run(GpuMatrix<V>& matrix, Pattern pattern, const V* values, RegionBound
   if constexpr (std::is_floating_point_v<V>) {
     // A small product is all latency, to which a value for each row would add a load.
     if (effort == Effort::thorough && coding.code_bytes() >= sizeof(float) &&
-        pattern.entries >= 10000 * machine_for(options).multiprocessors) {
+        !machine_for(options).is_small(pattern.entries)) {
       if (pattern.entries / 3 >= pattern.rows) by_row = find_row_values(pattern, values, gpu);
       if (!by_row)
         split = split_off_diagonal(pattern, values, diagonal.sources, coding.code_bytes(), gpu);
@@ -123,10 +123,11 @@ void add_run(GpuMatrix<V>& matrix, Pattern pattern, const V* values, RegionBound
 
 template <class V, class I>
 GpuMatrix<V> pack_as_given(const CallerPattern<I>& caller, const V* values,
-                           const PlanOptions& options) {
+                           const PlanOptions& asked) {
   GpuMatrix<V> matrix;
-  const Machine machine = machine_for(options);
+  const Machine machine = machine_for(asked);
   const RowStart end = caller.end();
+  const PlanOptions options = with_default_effort(asked, end, machine);
   const std::vector<RegionBounds> regions = choose_regions(caller, options, machine);
   const bool is_large = repays_whole_matrix_survey(end.entry, options, machine);
   const bool offer_tiles = is_large && end.row == caller.cols && end.entry >= 2 * end.row;

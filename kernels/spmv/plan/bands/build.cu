@@ -98,8 +98,7 @@ struct BandEncoder {
 
 bool try_bands(Arranger& rows) {
   const Gpu gpu = rows.gpu;
-  // A warp takes a band in many steps, so it needs plenty of them to keep the device busy.
-  const u32 least_bands = 12 * rows.machine.multiprocessors;
+  const u32 least_bands = least_band_rows(rows.machine) / Band::rows;
   const u32 groups = ceil_div(rows.pattern.rows, Band::rows);
   if (groups < least_bands) return false;
   const BandEncoder encoder{rows.pattern, rows.values};

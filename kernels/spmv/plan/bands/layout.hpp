@@ -66,4 +66,7 @@ bool try_bands(Arranger& rows);
 
 Description describe(const BandLayout& layout);
 
+/// A warp takes a band in many steps, so it needs plenty of them to keep the device busy.
+inline u32 least_band_rows(Machine machine) { return 12 * machine.multiprocessors * Band::rows; }
+
 }  // namespace tamis::detail

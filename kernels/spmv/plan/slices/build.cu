@@ -155,6 +155,7 @@ struct SliceEncoder {
   }
 };
 
+// Without `first_values`, each slice's values start where the caller's do.
 // Threads: a warp a slice, whose columns it first copies to shared memory.
 // Bytes: 4 an entry read, and 6 or 8 written.
 // Weak: a slice with many pages searches for each.
@@ -164,7 +165,8 @@ __global__ void __launch_bounds__(warp_block_threads)
   __shared__ u32 staged[warp_block_warps][StagedColumns::room];
   const u32 index = warp_in_grid();
   if (index >= count) return;
-  const u32 first_value = first_values[index];
+  const u32 first_value =
+      first_values != nullptr ? first_values[index] : encoder.entries_of(encoder.cuts[index]).begin;
   Slice slice =
       encoder.encode(encoder.cuts[index], first_value, staged[warp_in_block()],
                      lanes + u64{index} * warp_size, loose_words + first_value + index, sources);
@@ -210,12 +212,16 @@ SliceLayout build_slices(Pattern pattern, u32 strips, TakenRows taken, const Arr
   Cuts cuts = cut_into_slices(pattern, strips, taken, machine, gpu);
   const auto count = static_cast<u32>(cuts.cuts.size());
   const SliceEncoder encoder{pattern, cuts.cuts.data(), cuts.pieces.data()};
-  DeviceBuffer<u32> first_values(count + 1, gpu);
-  generate_into(first_values.data(), count, gpu, [=] __device__(u32 i) {
-    const auto [begin, end] = encoder.entries_of(encoder.cuts[i]);
-    return end - begin;
-  });
-  sources = DeviceBuffer<u32>(counts_to_offsets(first_values, gpu), gpu);
+  const bool values_move = !cuts.in_row_order || taken.entries > 0;
+  DeviceBuffer<u32> first_values(values_move ? count + 1 : 0, gpu);
+  if (values_move) {
+    generate_into(first_values.data(), count, gpu, [=] __device__(u32 i) {
+      const auto [begin, end] = encoder.entries_of(encoder.cuts[i]);
+      return end - begin;
+    });
+    counts_to_offsets(first_values, gpu);
+  }
+  sources = DeviceBuffer<u32>(pattern.entries - taken.entries, gpu);
 
   SliceLayout layout;
   layout.slices = DeviceBuffer<Slice>(count, gpu);
@@ -241,6 +247,7 @@ SliceLayout build_slices(Pattern pattern, u32 strips, TakenRows taken, const Arr
   layout.long_batches = is_one_wave || sources.size() >= std::size_t{10} * warp_size * count;
   layout.long_batches_without_values = is_one_wave || totals.with_pages < count / 2;
   layout.lane_entries = cuts.lane_entries;
+  layout.in_row_order = cuts.in_row_order;
   layout.pieces = std::move(cuts.pieces);
   layout.strip_slices = std::move(cuts.strip_cuts);
   return layout;

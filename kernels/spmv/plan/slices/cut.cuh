@@ -20,6 +20,7 @@ struct Cut {
 
 struct Cuts {
   u32 lane_entries;
+  bool in_row_order;
   DeviceBuffer<Cut> cuts;  ///< in the order they should run
   DeviceBuffer<Piece> pieces;
   DeviceBuffer<u32> strip_cuts;  ///< where each strip's cuts begin, and the last one's end
@@ -38,8 +39,7 @@ struct Cutter {
   u32 strip_rows;
   u32 lane_entries;   // the most that a lane should take
   u32 piece_entries;  // a longer row is split
-  // Long rows make many slices, so a chunk of them would take a warp too long.
-  u32 chunk_rows = pattern.entries / 256 >= pattern.rows ? Band::rows : 4 * Band::rows;
+  u32 chunk_rows;
 
   TAMIS_HOST_DEVICE u32 chunks_per_strip() const { return ceil_div(strip_rows, chunk_rows); }
 
@@ -82,6 +82,15 @@ inline u32 entries_per_lane(u32 entries, Machine machine) {
   return std::clamp<u32>(entries / lanes_to_fill, short_lane_entries, long_lane_entries);
 }
 
+// Long rows make many slices, so a chunk of them would take a warp too long. A small matrix has no
+// other chunks to hide that behind.
+inline u32 rows_per_chunk(Pattern pattern, TakenRows taken, Machine machine) {
+  const u32 mean = ceil_div(pattern.entries + 1, pattern.rows);
+  if (machine.is_small(pattern.entries) && taken.groups == nullptr)
+    return std::clamp(std::bit_floor(2048U / mean), 8U, 4 * Band::rows);
+  return mean > 256 ? Band::rows : 4 * Band::rows;
+}
+
 // A split row's pieces run beside the slices that read the same part of x, which is then in cache.
 inline void order_by_column(Cuts& result, Pattern pattern, Gpu gpu) {
   const Cut* cuts = result.cuts.data();
@@ -100,8 +109,12 @@ inline void order_by_column(Cuts& result, Pattern pattern, Gpu gpu) {
 inline Cuts cut_into_slices(Pattern pattern, u32 strips, TakenRows taken, Machine machine,
                             Gpu gpu) {
   const u32 lane_entries = entries_per_lane(pattern.entries - taken.entries, machine);
-  const Cutter cutter{pattern, taken.groups, pattern.rows / strips, lane_entries,
-                      warp_size * lane_entries};
+  const Cutter cutter{pattern,
+                      taken.groups,
+                      pattern.rows / strips,
+                      lane_entries,
+                      warp_size * lane_entries,
+                      rows_per_chunk(pattern, taken, machine)};
   const u32 chunks = strips * cutter.chunks_per_strip();
 
   // Cuts are counted in the low half, and pieces in the high one.
@@ -119,46 +132,36 @@ inline Cuts cut_into_slices(Pattern pattern, u32 strips, TakenRows taken, Machin
   result.lane_entries = lane_entries;
   result.cuts = DeviceBuffer<Cut>(static_cast<u32>(totals), gpu);
   result.pieces = DeviceBuffer<Piece>(totals >> 32, gpu);
-  result.strip_cuts = tabulate<u32>(strips + 1, gpu, [=] __device__(u32 strip) {
-    return static_cast<u32>(of_chunk[u64{strip} * cutter.chunks_per_strip()]);
-  });
+  result.strip_cuts = DeviceBuffer<u32>(strips + 1, gpu);
+  u32* strip_cuts = result.strip_cuts.data();
   Cut* cuts = result.cuts.data();
   Piece* pieces = result.pieces.data();
-  auto first_cuts = filled(result.pieces.size(), none, gpu);
-  u32* first_cut = first_cuts.data();
   for_each<warp_size>(chunks, gpu, [=] __device__(u32 chunk) {
     auto next_cut = static_cast<u32>(of_chunk[chunk]);
     auto next_piece = static_cast<u32>(of_chunk[chunk] >> 32);
+    if (lane_id() == 0 && chunk % cutter.chunks_per_strip() == 0)
+      strip_cuts[chunk / cutter.chunks_per_strip()] = next_cut;
+    if (lane_id() == 0 && chunk == 0) strip_cuts[strips] = static_cast<u32>(totals);
     const auto add_rows = [&](Cut cut) {
       if (lane_id() == 0) cuts[next_cut] = cut;
       ++next_cut;
     };
     const auto add_pieces = [&](u32 row, u32 count) {
-      if (lane_id() == 0) {
-        pieces[next_piece] = {row, next_piece, count};
-        first_cut[next_piece] = next_cut;
+      for (u32 k = lane_id(); k < count; k += warp_size) {
+        pieces[next_piece + k] = {row, next_piece, count};
+        cuts[next_cut + k] = {row, 1, warp_size, next_piece + k};
       }
       next_piece += count;
       next_cut += count;
     };
     cutter.walk(chunk, add_rows, add_pieces);
   });
-  // Each row's first piece is in place, and the others copy it.
-  const auto piece_count = static_cast<u32>(result.pieces.size());
-  const auto is_first = [=] __device__(u32 i) { return first_cut[i] != none; };
-  const auto firsts =
-      piece_count > 0 ? select_indices(piece_count, gpu, is_first) : DeviceBuffer<u32>{};
-  for_each(piece_count, gpu, [=, first = firsts.span()] __device__(u32 i) {
-    const auto is_past = [&](std::size_t k) { return first.data()[k] > i; };
-    const Piece piece =
-        pieces[first.data()[first_where(std::size_t{0}, first.size(), is_past) - 1]];
-    if (i != piece.first) pieces[i] = piece;
-    cuts[first_cut[piece.first] + i - piece.first] = {piece.row, 1, warp_size, i};
-  });
 
-  // That order scatters a row's pieces in time, so it pays only where they are much of the matrix.
+  // That order scatters a row's pieces in time, so it pays only where they are much of a large
+  // matrix.
   const bool many_pieces = result.pieces.size() * cutter.piece_entries > pattern.entries / 4;
-  if (strips == 1 && many_pieces) order_by_column(result, pattern, gpu);
+  result.in_row_order = strips > 1 || !many_pieces || machine.is_small(pattern.entries);
+  if (!result.in_row_order) order_by_column(result, pattern, gpu);
   return result;
 }
 

@@ -65,7 +65,8 @@ struct SliceLayout {
   DeviceBuffer<u32> strip_slices;  ///< where each strip's slices begin, and the last one's end
   u32 slices_with_pages = 0;
   u32 slices_sharing_columns = 0;
-  u32 lane_entries = 0;       ///< the most that a lane may have
+  u32 lane_entries = 0;  ///< the most that a lane may have
+  bool in_row_order = true;
   bool long_batches = false;  ///< more loads in flight for each warp, and so fewer warps
   bool long_batches_without_values = false;
 

@@ -14,6 +14,7 @@ target_sources(tamis PRIVATE sparse/product/cpu_pattern.cpp)
 tamis_add_kernels(sparse_product sparse/product/gpu_pattern.cu)
 tamis_add_for_both_sides(solvers solvers/bicgstab.cpp solvers/cg.cpp solvers/gmres.cpp
   solvers/iteration.cpp solvers/residual_meter.cpp)
+tamis_add_with_cuda(solvers/persistent/subdomains.cu)
 tamis_add_for_both_sides(least_residual solvers/least_squares_meter.cpp solvers/lsmr.cpp
   solvers/minres.cpp)
 

@@ -39,7 +39,7 @@ struct SolveOptions {
   /// few at a time.
   std::function<void(std::int64_t iterations, double residual)> on_progress{};
   double absolute_tolerance = 0;  ///< |b - A x| <= this also counts as converged
-  /// Cancels the solve within a few iterations of a request, from `on_progress` or another thread.
+  /// Cancels the solve soon after a request, from `on_progress` or another thread.
   std::stop_token stop{};
 };
 

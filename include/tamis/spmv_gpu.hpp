@@ -8,7 +8,7 @@
 namespace tamis {
 namespace detail {
 struct WorkspaceState;
-struct Redirection;
+struct PlanInternals;
 }  // namespace detail
 
 /// The scratch memory for one plan's products on one stream. Threads may share it; graphs that
@@ -16,7 +16,7 @@ struct Redirection;
 class SpmvWorkspace {
   template <Scalar T, class Where>
   friend class SpmvPlan;
-  friend struct detail::Redirection;
+  friend struct detail::PlanInternals;
   explicit SpmvWorkspace(std::unique_ptr<detail::WorkspaceState> state);
   detail::Hidden<detail::WorkspaceState> state_;
 };
@@ -80,7 +80,7 @@ class SpmvPlan<T, Gpu> : public detail::PlanFacts<Gpu> {
                  SpmvWorkspace& workspace) const;
 
  private:
-  friend struct detail::Redirection;
+  friend struct detail::PlanInternals;
   SpmvWorkspace& own_workspace() const;
 
   struct State;

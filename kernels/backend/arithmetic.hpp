@@ -105,14 +105,23 @@ TAMIS_HOST_DEVICE bool is_too_small_to_invert(V value) {
   return is_finite(value) && !is_finite(reciprocal(value));
 }
 
-/// A power of two near 1 / `size`, so that scaling by it rounds nothing. Both it and its inverse
-/// are normal numbers in V.
+/// The e for which a normal number's size is at least 2^(e - 1) and below 2^e.
+TAMIS_HOST_DEVICE inline int exponent_of(double value) {
+  return static_cast<int>(__builtin_bit_cast(u64, value) >> 52 & 0x7ff) - 1022;
+}
+
+/// 2^exponent, or the nearest power that is a normal number in V, as its inverse is.
+template <class V>
+TAMIS_HOST_DEVICE double power_of_two(int exponent) {
+  constexpr int most = std::numeric_limits<RealPart<V>>::max_exponent - 2;
+  const int within = exponent > most ? most : exponent < -most ? -most : exponent;
+  return __builtin_bit_cast(double, static_cast<u64>(within + 1023) << 52);
+}
+
+/// A power of two near 1 / `size`, so that scaling by it rounds nothing; 1 for 0, Inf or NaN.
 template <class V>
 TAMIS_HOST_DEVICE double normalizer(double size) {
-  constexpr int most = std::numeric_limits<RealPart<V>>::max_exponent - 2;
-  int exponent = 0;
-  std::frexp(size, &exponent);
-  return std::ldexp(1.0, exponent > most ? -most : exponent < -most ? most : -exponent);
+  return size != 0 && is_finite(size) ? power_of_two<V>(-exponent_of(size)) : 1;
 }
 
 /// The elements of one vector that a thread holds at once.

@@ -2,6 +2,7 @@
 // r. Beside the two products an iteration moves 17 vectors, or 22 with Jacobi.
 #include "kernels/backend/run_pass.hpp"
 #include "kernels/solvers/iteration.hpp"
+#include "kernels/solvers/persistent/persistent.hpp"
 
 namespace tamis::detail {
 namespace passes {
@@ -182,6 +183,35 @@ struct BicgstabFullStep : BicgstabPass<V> {
 
 }  // namespace passes
 
+template <class V>
+struct BicgstabStep {
+  Progress* progress;
+  passes::BicgstabScalars<V>* scalars;
+  Scaling<V> scaling;
+  V *r{}, *d{}, *kept{}, *shadow{}, *p{}, *v{}, *t{}, *y{}, *z{};
+
+  TAMIS_HOST_DEVICE auto vectors() {
+    return std::array{&r, &d, &kept, &shadow, &p, &v, &t, &y, &z};
+  }
+
+  TAMIS_SIDE_FOLLOWS_ARGUMENTS
+  template <class Space, class Precondition = AlreadyFused>
+  TAMIS_HOST_DEVICE void operator()(Space& space, Precondition precondition = {}) const {
+    const passes::BicgstabPass<V> shared{{}, progress, scalars};
+    // p = r + beta (p - omega v); y = M p; v = A y
+    space.run(passes::BicgstabDirection<V>{shared, scaling, r, v, p, y});
+    precondition(p, y);
+    space.apply_dot(y, v, shadow, &scalars->shadow_v);
+    // alpha = shadow.r / shadow.v; s = r - alpha v; z = M s; t = A z
+    space.run(passes::BicgstabHalfStep<V>{shared, scaling, v, r, z});
+    precondition(r, z);
+    space.apply(z, t);
+    // omega = t.s / t.t; d += alpha y + omega z; r = s - omega t
+    space.run(passes::BicgstabOmega<V>{shared, r, t});
+    space.run(passes::BicgstabFullStep<V>{shared, shadow, y, z, t, r, d, kept});
+  }
+};
+
 template <Scalar T, class Where>
 class BicgstabIteration final : public Iteration<T, Where> {
   using Base = Iteration<T, Where>;
@@ -192,38 +222,25 @@ class BicgstabIteration final : public Iteration<T, Where> {
   BicgstabIteration(Bicgstab /*settings*/, VectorSpace<T, Where>& vectors,
                     const BoundPreconditioner<T, Where>& preconditioner)
       : Base(vectors, preconditioner) {
-    r = space.new_vector();
-    kept = space.new_vector();
-    spare = t_;
-    z_ = m.is_identity() ? r : space.new_vector();
+    step_ = {progress, space.template allocate<passes::BicgstabScalars<V>>(1), m.scaling};
+    for (V** vector : {&step_.shadow, &step_.p, &step_.v, &step_.t, &step_.r, &step_.kept})
+      *vector = space.new_vector();
+    step_.d = d;
+    step_.y = m.is_identity() ? step_.p : space.new_vector();
+    step_.z = m.is_identity() ? step_.r : space.new_vector();
+    r = step_.r;
+    kept = step_.kept;
+    spare = step_.t;
   }
 
-  void open() override { space.run(passes::BicgstabOpen<V>{{}, s_, r, shadow_}); }
-
+  void open() override { space.run(passes::BicgstabOpen<V>{{}, step_.scalars, r, step_.shadow}); }
   void step(int /*j*/) override {
-    const passes::BicgstabPass<V> scalars{{}, progress, s_};
-    // p = r + beta (p - omega v); y = M p; v = A y
-    space.run(passes::BicgstabDirection<V>{scalars, m.scaling, r, v_, p_, y_});
-    this->precondition(p_, y_);
-    space.apply_dot(y_, v_, shadow_, &s_->shadow_v);
-    // alpha = shadow.r / shadow.v; s = r - alpha v; z = M s; t = A z
-    space.run(passes::BicgstabHalfStep<V>{scalars, m.scaling, v_, r, z_});
-    this->precondition(r, z_);
-    space.apply(z_, t_);
-    // omega = t.s / t.t; d += alpha y + omega z; r = s - omega t
-    space.run(passes::BicgstabOmega<V>{scalars, r, t_});
-    space.run(passes::BicgstabFullStep<V>{scalars, shadow_, y_, z_, t_, r, d, kept});
+    step_(space, [this](const V* v, V* z) { this->precondition(v, z); });
   }
+  PersistentSteps persistent_steps() override { return make_persistent(step_, space); }
 
  private:
-  using Scalars = passes::BicgstabScalars<V>;
-  Scalars* s_ = space.template allocate<Scalars>(1);
-  V* shadow_ = space.new_vector();
-  V* p_ = space.new_vector();
-  V* v_ = space.new_vector();
-  V* t_ = space.new_vector();
-  V* y_ = m.is_identity() ? p_ : space.new_vector();
-  V* z_ = nullptr;
+  BicgstabStep<V> step_{};
 };
 
 TAMIS_DEFINE_ITERATION(Bicgstab, BicgstabIteration)

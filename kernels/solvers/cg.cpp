@@ -1,6 +1,7 @@
 // Conjugate gradients. Beside the product an iteration moves 8 vectors, or 10 with Jacobi.
 #include "kernels/backend/run_pass.hpp"
 #include "kernels/solvers/iteration.hpp"
+#include "kernels/solvers/persistent/persistent.hpp"
 
 namespace tamis::detail {
 namespace passes {
@@ -45,7 +46,7 @@ struct CgDirection : Pass<V> {
   }
   template <class At>
   TAMIS_HOST_DEVICE void operator()(At at, NoSums&) const {
-    const auto ps = at.load(p);
+    const auto ps = load_if(s.alpha != 0 || s.beta != 0, at, p);  // A cycle opens with no p.
     const auto ds = at.load(d);
     const auto zs = scaling.load(at) * load_if(z != nullptr, at, z);
     if (s.keep) at.store(kept, ds);
@@ -149,7 +150,7 @@ struct CgResidual : Pass<V> {
     if (stage.opens_cycle || rz < s.least_rz) s.least_rz = rz;
     // r . z can grow by no more than the condition number.
     if (!allow_indefinite && rz * epsilon<V> > s.least_rz) return Halt::singular;
-    const double z_scale = normalizer<V>(rz / residual);
+    const double z_scale = power_of_two<V>(exponent_of(residual) - exponent_of(rz));
     const double rho = z_scale * rz;
     const double beta = stage.opens_cycle ? 0 : rho / s.rho;
     s.z_scale = as<RealPart<V>>(z_scale);
@@ -173,6 +174,35 @@ struct CgResidual : Pass<V> {
 
 }  // namespace passes
 
+template <class V>
+struct CgStep {
+  Progress* progress;
+  passes::CgScalars<V>* scalars;
+  Scaling<V> scaling;
+  bool allow_indefinite;
+  V *r, *d, *kept, *p, *ap;
+
+  TAMIS_HOST_DEVICE auto vectors() { return std::array{&r, &d, &kept, &p, &ap}; }
+
+  /// d += alpha p; p = z + beta p
+  TAMIS_HOST_DEVICE passes::CgDirection<V> direction(const V* z) const {
+    return {{}, progress, scalars, scaling, z, p, d, kept};
+  }
+  /// alpha = r.z / p.Ap; r -= alpha Ap; z = M r; beta = r.z / the r.z before
+  TAMIS_HOST_DEVICE passes::CgResidual<V> residual(passes::CgStage stage, const V* descent,
+                                                   const V* z) const {
+    return {{}, progress, scalars, stage, allow_indefinite, scaling, descent, z, r};
+  }
+
+  TAMIS_SIDE_FOLLOWS_ARGUMENTS
+  template <class Space>
+  TAMIS_HOST_DEVICE void operator()(Space& space) const {
+    space.run(direction(r));
+    space.apply_dot(p, ap, p, &scalars->p_ap);
+    space.run(residual({true, true}, ap, nullptr));
+  }
+};
+
 template <Scalar T, class Where>
 class CgIteration final : public Iteration<T, Where> {
   using Base = Iteration<T, Where>;
@@ -182,50 +212,43 @@ class CgIteration final : public Iteration<T, Where> {
  public:
   CgIteration(Cg settings, VectorSpace<T, Where>& vectors,
               const BoundPreconditioner<T, Where>& preconditioner)
-      : Base(vectors, preconditioner), settings_(settings) {
-    r = space.new_vector();
-    kept = space.new_vector();
-    spare = ap_;
+      : Base(vectors, preconditioner) {
+    auto* const scalars = space.template allocate<passes::CgScalars<V>>(1);
+    V* const p = space.new_vector();
+    for (V** vector : {&spare, &r, &kept}) *vector = space.new_vector();
+    cg_ = {progress, scalars, m.scaling, settings.allow_indefinite, r, d, kept, p, spare};
   }
 
   void open() override {
-    space.fill_zero(p_);
     m.apply_in(space, r, z_);
-    measure_residual({false, true, true}, nullptr, z_);
+    space.run(cg_.residual({false, true, true}, nullptr, z_));
   }
 
   void step(int /*j*/) override {
-    // d += alpha p; p = z + beta p
-    space.run(passes::CgDirection<V>{{}, progress, s_, m.scaling, z_ ? z_ : r, p_, d, kept});
-    space.apply_dot(p_, ap_, p_, &s_->p_ap);
-    // alpha = r.z / p.Ap; r -= alpha Ap; z = M r; beta = r.z / the r.z before
-    if (m.is_fused()) return measure_residual({true, true}, ap_, nullptr);
+    if (m.is_fused()) return cg_(space);
+    space.run(cg_.direction(z_));
+    space.apply_dot(cg_.p, cg_.ap, cg_.p, &cg_.scalars->p_ap);
     // A sum before M tells whether M is still needed. Among processes it would cost more than that.
     const bool steps_first = m.can_skip() && !space.is_distributed();
     if (steps_first) {
-      measure_residual({true, false}, ap_, nullptr);
+      space.run(cg_.residual({true, false}, cg_.ap, nullptr));
     } else {
-      space.run(passes::CgDescend<V>{{}, progress, s_, ap_, r});
+      space.run(passes::CgDescend<V>{{}, progress, cg_.scalars, cg_.ap, r});
     }
     this->precondition(r, z_);
-    measure_residual({!steps_first, true}, nullptr, z_);
+    space.run(cg_.residual({!steps_first, true}, nullptr, z_));
   }
+
+  PersistentSteps persistent_steps() override { return make_persistent(cg_, space); }
 
   void close(V* correction) override {
     // d += alpha p
-    space.run(passes::CgDirection<V>{{}, progress, s_, {}, nullptr, p_, correction, kept});
+    space.run(
+        passes::CgDirection<V>{{}, progress, cg_.scalars, {}, nullptr, cg_.p, correction, kept});
   }
 
  private:
-  void measure_residual(passes::CgStage stage, const V* descent, const V* z) {
-    space.run(passes::CgResidual<V>{
-        {}, progress, s_, stage, settings_.allow_indefinite, m.scaling, descent, z, r});
-  }
-
-  Cg settings_;
-  passes::CgScalars<V>* s_ = space.template allocate<passes::CgScalars<V>>(1);
-  V* p_ = space.new_vector();
-  V* ap_ = space.new_vector();
+  CgStep<V> cg_{};
   V* z_ = m.is_fused() ? nullptr : space.new_vector();
 };
 

@@ -12,6 +12,11 @@
 
 namespace tamis::detail {
 
+/// In place of the preconditioner's turn in a step, where its passes have applied it.
+struct AlreadyFused {
+  TAMIS_HOST_DEVICE void operator()(const void* /*v*/, void* /*z*/) const {}
+};
+
 template <Scalar T, class Where>
 class Iteration {
  public:
@@ -25,6 +30,8 @@ class Iteration {
   virtual std::optional<int> cycle_length() const { return std::nullopt; }
   virtual void open() = 0;
   virtual void step(int j) = 0;
+  /// With a fused M, the same steps many to a launch, if that can be. Allocates and synchronises.
+  virtual PersistentSteps persistent_steps() { return {}; }
   /// Completes d. Between steps that are all alike, it may be given a copy of d to complete.
   virtual void close(V* /*correction*/) {}
 

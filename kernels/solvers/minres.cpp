@@ -3,6 +3,7 @@
 // r itself is updated too, for the plain norm. Beside the product an iteration moves 15 vectors.
 #include "kernels/backend/run_pass.hpp"
 #include "kernels/solvers/iteration.hpp"
+#include "kernels/solvers/persistent/persistent.hpp"
 #include "src/runtime/hash.hpp"
 
 namespace tamis::detail {
@@ -214,6 +215,35 @@ struct MinresAdvance : Pass<V> {
 
 }  // namespace passes
 
+template <class V>
+struct MinresStep {
+  Progress* progress;
+  passes::MinresScalars<V>* scalars;
+  Scaling<V> scaling;
+  V *r{}, *d{}, *t{}, *z{};
+  passes::LastTwo<V> q{}, w{};
+
+  TAMIS_HOST_DEVICE auto vectors() {
+    return std::array{&r, &d, &t, &z, &q.latest, &q.before, &w.latest, &w.before};
+  }
+
+  /// Makes `next` the next Lanczos vector. y is M times it, or null if M is fused.
+  TAMIS_SIDE_FOLLOWS_ARGUMENTS
+  template <class Space>
+  TAMIS_HOST_DEVICE void advance(Space& space, V* next, const V* y, bool opens_cycle) const {
+    space.run(passes::MinresRotate<V>{{{}, progress, scalars, q, next}, opens_cycle, scaling, y});
+    space.run(passes::MinresAdvance<V>{{}, progress, scalars, scaling, next, y, q, w, z, d, r});
+  }
+
+  /// t = A z - alpha q - beta (the q before)
+  TAMIS_SIDE_FOLLOWS_ARGUMENTS
+  template <class Space>
+  TAMIS_HOST_DEVICE void operator()(Space& space) const {
+    space.apply_dot(z, t, z, &scalars->alpha);
+    advance(space, t, nullptr, false);
+  }
+};
+
 template <Scalar T, class Where>
 class MinresIteration final : public Iteration<T, Where> {
   using Base = Iteration<T, Where>;
@@ -224,33 +254,30 @@ class MinresIteration final : public Iteration<T, Where> {
   MinresIteration(Minres /*settings*/, VectorSpace<T, Where>& vectors,
                   const BoundPreconditioner<T, Where>& preconditioner)
       : Base(vectors, preconditioner) {
-    r = space.new_vector();
-    spare = t_;
+    step_ = {progress, space.template allocate<passes::MinresScalars<V>>(1), m.scaling};
+    for (V** vector : step_.vectors()) *vector = vector == &step_.d ? d : space.new_vector();
+    r = step_.r;
+    spare = step_.t;
   }
 
-  void open() override { advance(r, true); }
+  void open() override {
+    this->precondition(r, y_);
+    step_.advance(space, r, y_, true);
+  }
 
   void step(int /*j*/) override {
-    // t = A z - alpha q - beta (the q before)
-    space.apply_dot(z_, t_, z_, &s_->alpha);
-    if (!m.is_fused()) space.run(passes::MinresOrthogonalize<V>{{}, progress, s_, q_, t_});
-    advance(t_, false);
+    if (m.is_fused()) return step_(space);
+    space.apply_dot(step_.z, step_.t, step_.z, &step_.scalars->alpha);
+    space.run(passes::MinresOrthogonalize<V>{{}, progress, step_.scalars, step_.q, step_.t});
+    this->precondition(step_.t, y_);
+    step_.advance(space, step_.t, y_, false);
   }
+
+  PersistentSteps persistent_steps() override { return make_persistent(step_, space); }
 
  private:
-  /// Makes t the next Lanczos vector.
-  void advance(V* t, bool opens_cycle) {
-    this->precondition(t, y_);
-    space.run(passes::MinresRotate<V>{{{}, progress, s_, q_, t}, opens_cycle, m.scaling, y_});
-    space.run(passes::MinresAdvance<V>{{}, progress, s_, m.scaling, t, y_, q_, w_, z_, d, r});
-  }
-
-  passes::MinresScalars<V>* s_ = space.template allocate<passes::MinresScalars<V>>(1);
-  V* t_ = space.new_vector();
-  V* z_ = space.new_vector();
+  MinresStep<V> step_{};
   V* y_ = m.is_fused() ? nullptr : space.new_vector();
-  passes::LastTwo<V> q_{space.new_vector(), space.new_vector()};
-  passes::LastTwo<V> w_{space.new_vector(), space.new_vector()};
 };
 
 TAMIS_DEFINE_ITERATION(Minres, MinresIteration)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
 #include "src/runtime/host_device.hpp"
 
@@ -64,5 +65,14 @@ struct Progress : CycleState {
     return CycleState::count_iteration(new_residual, recent);
   }
 };
+
+/// What a persistent kernel tells the host of one launch.
+struct LongReport : CycleState {
+  static constexpr int most_steps = 500;
+  double recent[most_steps];  ///< as in `Progress`
+};
+
+/// Takes up to that many steps in one launch, and waits for them.
+using PersistentSteps = std::function<const LongReport&(std::int64_t steps)>;
 
 }  // namespace tamis::detail

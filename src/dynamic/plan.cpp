@@ -26,7 +26,7 @@ int planned_vectors(std::int64_t vectors) {
 /// The plan, with its products on the stream of `on`.
 template <class T, class Where>
 const SpmvPlan<T, Where>* on_stream(const SpmvPlan<T, Where>* plan, Where on) {
-  if constexpr (std::is_same_v<Where, Gpu>) detail::Redirection::send_to(on.stream, *plan);
+  if constexpr (std::is_same_v<Where, Gpu>) detail::PlanInternals::send_to(on.stream, *plan);
   return plan;
 }
 
@@ -100,7 +100,10 @@ AnyOperator Plan::as_operator(Operation operation, ValueType type, Stream caller
     result.cols = plan->cols();
     result.capturable = true;
     result.apply = detail::OwnLaunches<T, Where>{
-        [plan](auto x, auto y, Where on) { on_stream(plan.get(), on)->apply(x, y); }};
+        {[plan](auto x, auto y, Where on) { on_stream(plan.get(), on)->apply(x, y); }},
+        {},
+        nullptr,
+        detail::PlanInternals::sole_slices(*plan)};
     result.apply_dot = [plan](auto x, auto y, auto w, auto dot, Where on) {
       on_stream(plan.get(), on)->apply_dot(x, y, w, dot);
     };

@@ -5,8 +5,11 @@
 
 #ifdef __CUDACC__
 #define TAMIS_HOST_DEVICE __host__ __device__
+/// Before such a template, if its arguments decide which side's functions it calls.
+#define TAMIS_SIDE_FOLLOWS_ARGUMENTS _Pragma("nv_exec_check_disable")
 #else
 #define TAMIS_HOST_DEVICE
+#define TAMIS_SIDE_FOLLOWS_ARGUMENTS
 #endif
 
 namespace tamis::detail {

@@ -17,9 +17,10 @@ class ProgressLog {
   ProgressLog(const SolveOptions& options, SolveResult& result, double to_relative)
       : options_(options), result_(result), to_relative_(to_relative) {}
 
-  void note(const Progress& report) {
+  template <class Report>
+  void note(const Report& report) {
     while (noted_ < report.iterations) {
-      const double residual = to_relative_ * report.recent[noted_++ % max_batch];
+      const double residual = to_relative_ * report.recent[noted_++ % std::ssize(report.recent)];
       result_.estimated_residual = residual;
       ++result_.iterations;
       highest_ = std::max(highest_, residual);
@@ -47,8 +48,9 @@ class CycleRunner {
   /// Iterates until the passes halt, or the caller cancels. A GPU is kept one batch ahead of the
   /// host, unless the last one's rate says that the next will be enough. That depends on no timing,
   /// so all processes send the same batches. With `after_step`, iterations are sent one at a time.
-  Progress run(Progress last, ProgressLog& log, const SolveOptions& options,
-               const std::function<void()>& after_step = {}) {
+  CycleState run(CycleState last, ProgressLog& log, const SolveOptions& options,
+                 const std::function<void()>& after_step = {}) {
+    if (persistent_) return run_persistent(last, log, options, after_step);
     const int size = after_step ? 1 : batch_size_;
     std::int64_t most = ceil_div(last.max_iterations, size);
     bool run_ahead = false;
@@ -75,6 +77,23 @@ class CycleRunner {
   }
 
  private:
+  /// A solve that may be cancelled is asked each time that its iterations have doubled.
+  CycleState run_persistent(CycleState last, ProgressLog& log, const SolveOptions& options,
+                            const std::function<void()>& after_step) {
+    constexpr std::int64_t fewest = std::int64_t{2} * max_batch;
+    constexpr std::int64_t most = LongReport::most_steps;
+    do {
+      const LongReport& now =
+          persistent_(after_step                     ? 1
+                      : options.stop.stop_possible() ? std::clamp(last.iterations, fewest, most)
+                                                     : most);
+      log.note(now);
+      if (after_step && now.iterations > last.iterations) after_step();
+      last = now;
+    } while (!is_cancelled(options.stop) && last.running());
+    return last;
+  }
+
   bool is_cancelled(const std::stop_token& stop) {
     constexpr int reports_a_vote = 16;
     auto& space = method_.space;
@@ -113,6 +132,7 @@ class CycleRunner {
                                     ? Graph::Recording::by_nodes
                                     : Graph::Recording::by_capture;
   int batch_size_ = Batches<Where>::batch_size(method_.space.total_size(), capturable_);
+  PersistentSteps persistent_ = method_.m.is_fused() ? method_.persistent_steps() : nullptr;
   bool cancelled_ = false;
   std::int64_t reports_ = 0;
 };

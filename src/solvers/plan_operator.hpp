@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "kernels/vector/vector_space.hpp"
+#include "src/spmv/gpu/workspace.hpp"
 #include "tamis/spmv.hpp"
 
 namespace tamis::detail {
@@ -24,12 +25,13 @@ template <Scalar T>
 Operator<T, Gpu> operator_of(const SpmvPlan<T, Gpu>& plan, Gpu recorder) {
   const auto workspace = std::make_shared<SpmvWorkspace>(plan.make_workspace(recorder.stream));
   recorder.stream.synchronize();
+  const auto apply = [=, &plan](auto x, auto y, Gpu on) {
+    if (on.stream != recorder.stream) return plan.apply(x, y);
+    plan.apply(T{1}, x, T{0}, y, *workspace);
+  };
   return {.size = plan.rows(),
           .where = plan.where(),
-          .apply = OwnLaunches<T, Gpu>{[=, &plan](auto x, auto y, Gpu on) {
-            if (on.stream != recorder.stream) return plan.apply(x, y);
-            plan.apply(T{1}, x, T{0}, y, *workspace);
-          }},
+          .apply = OwnLaunches<T, Gpu>{{apply}, {}, nullptr, PlanInternals::sole_slices(plan)},
           .capturable = true,
           .diagonal = [&plan](auto out) { plan.diagonal(out); },
           .apply_dot =

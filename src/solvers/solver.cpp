@@ -105,7 +105,7 @@ struct Solver<T, Where>::State {
       method->write_iterate(scale, x, preview);
       on_iterate(space.span(preview));
     };
-    const Progress end =
+    const CycleState end =
         cycles.run(start, log, options, shows_steps ? show_step : std::function<void()>{});
     method->end_cycle(scale, end.times_kept > 0, x,
                       std::exchange(x_is_best, false) ? best : nullptr);

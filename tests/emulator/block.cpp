@@ -9,15 +9,17 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace emulator {
 namespace {
 
-enum class Wait { for_warp, for_block, finished };
+enum class Wait { for_warp, for_block, for_grid, finished };
 
 struct Fiber {
   static constexpr std::size_t stack_bytes = 64 << 10;
@@ -26,15 +28,25 @@ struct Fiber {
   Wait wait;
 };
 
-std::array<Fiber, 1024> fibers;
+constexpr unsigned most_threads = 1024;
+
+struct Block {
+  unsigned index;
+  std::array<Fiber, most_threads> fibers;
+  std::vector<std::byte> shared;
+  std::vector<unsigned> warps;    ///< that have yet to reach the next barrier
+  std::vector<unsigned> arrived;  ///< at it
+  bool any_flag, barrier_result;
+};
+
+std::deque<Block> resident;
+Block* block;
 jmp_buf scheduler;
 const std::function<void()>* thread_body;
 std::array<std::uint64_t, 32> given, exchanged;
-bool any_flag, barrier_result;
-std::vector<std::byte> shared;
 
 [[gnu::noinline]] void suspend(Wait wait) {
-  Fiber& fiber = fibers[thread_index.x];
+  Fiber& fiber = block->fibers[thread_index.x];
   fiber.wait = wait;
   if (_setjmp(fiber.resume) == 0) _longjmp(scheduler, 1);
 }
@@ -49,7 +61,7 @@ void fiber_main() {
 [[gnu::noinline]] void resume(unsigned thread) {
   thread_index.x = thread;
   if (_setjmp(scheduler) != 0) return;
-  Fiber& fiber = fibers[thread_index.x];
+  Fiber& fiber = block->fibers[thread_index.x];
   if (fiber.stack) _longjmp(fiber.resume, 1);
   fiber.stack = std::make_unique_for_overwrite<char[]>(Fiber::stack_bytes);
   static ucontext_t context;
@@ -61,7 +73,7 @@ void fiber_main() {
 
 // Runs a warp up to its next barrier, or its end.
 Wait run_warp(unsigned warp) {
-  const auto lanes = std::span(fibers).subspan(std::size_t{warp} * 32, 32);
+  const auto lanes = std::span(block->fibers).subspan(std::size_t{warp} * 32, 32);
   do {
     for (unsigned lane = 0; lane < 32; ++lane) resume(warp * 32 + lane);
     if (std::ranges::count(lanes, lanes[0].wait, &Fiber::wait) != 32) {
@@ -73,31 +85,46 @@ Wait run_warp(unsigned warp) {
   return lanes[0].wait;
 }
 
-void run_block(unsigned warps, bool backwards) {
-  std::vector<unsigned> running(warps);
-  for (unsigned i = 0; i < warps; ++i) running[i] = backwards ? warps - 1 - i : i;
-  while (!running.empty()) {
-    any_flag = false;
-    std::erase_if(running, [](unsigned warp) { return run_warp(warp) == Wait::finished; });
-    barrier_result = any_flag;
+// Runs a block until it ends, or until it can only wait for another. Returns whether it ended.
+bool run_block(Block& own) {
+  block = &own;
+  block_index.x = own.index;
+  while (!own.warps.empty()) {
+    std::erase_if(own.warps, [&](unsigned warp) {
+      const Wait wait = run_warp(warp);
+      if (wait == Wait::for_block) own.arrived.push_back(warp);
+      return wait != Wait::for_grid;
+    });
+    if (!own.warps.empty()) return false;
+    own.warps.swap(own.arrived);
+    own.barrier_result = std::exchange(own.any_flag, false);
   }
+  return true;
 }
 
 }  // namespace
 
-void run_grid(unsigned blocks, unsigned threads, std::size_t shared_bytes,
+void run_grid(unsigned blocks, unsigned threads, std::size_t shared_bytes, bool together,
               const std::function<void()>& thread) {
   static std::mutex one_grid_at_a_time;
   const std::scoped_lock lock(one_grid_at_a_time);
   static unsigned grids = 0;
   const bool backwards = ++grids % 3 == 0;
+  const auto nth = [=](unsigned i, unsigned count) { return backwards ? count - 1 - i : i; };
   thread_body = &thread;
   grid_size.x = blocks;
   block_size.x = threads;
-  for (unsigned i = 0; i < blocks; ++i) {
-    block_index.x = backwards ? blocks - 1 - i : i;
-    shared = std::vector(shared_bytes, std::byte{0xff});
-    run_block(threads / 32, backwards);
+  const unsigned at_once = together ? blocks : 1;
+  if (resident.size() < at_once) resident.resize(at_once);
+  for (unsigned first = 0; first < blocks; first += at_once) {
+    std::vector<Block*> running;
+    for (unsigned k = 0; k < at_once; ++k) {
+      Block& own = *running.emplace_back(&resident[k]);
+      own.index = nth(first + k, blocks);
+      own.shared = std::vector(shared_bytes, std::byte{0xff});
+      for (unsigned i = 0; i < threads / 32; ++i) own.warps.push_back(nth(i, threads / 32));
+    }
+    while (!running.empty()) std::erase_if(running, [](Block* own) { return run_block(*own); });
   }
 }
 
@@ -108,11 +135,13 @@ const std::array<std::uint64_t, 32>& exchange(std::uint64_t word) {
 }
 
 bool barrier(bool flag) {
-  any_flag = any_flag || flag;
+  block->any_flag = block->any_flag || flag;
   suspend(Wait::for_block);
-  return barrier_result;
+  return block->barrier_result;
 }
 
-void* dynamic_shared() { return shared.data(); }
+void let_other_blocks_run() { suspend(Wait::for_grid); }
+
+void* dynamic_shared() { return block->shared.data(); }
 
 }  // namespace emulator

@@ -17,8 +17,9 @@ inline Index thread_index, block_index, block_size, grid_size;
 
 /// Runs `thread` for every thread of a grid. Every third grid runs its blocks and warps in reverse
 /// order, which shows up a result that depends on the order. Aborts if a warp diverges at an
-/// exchange.
-void run_grid(unsigned blocks, unsigned threads, std::size_t shared_bytes,
+/// exchange. Blocks run one after another, unless they are to be `together`; then they may wait for
+/// each other, and all their shared memory must be dynamic.
+void run_grid(unsigned blocks, unsigned threads, std::size_t shared_bytes, bool together,
               const std::function<void()>& thread);
 
 /// While this is set, as in a graph's capture, launches are added to it and don't run.
@@ -29,6 +30,9 @@ const std::array<std::uint64_t, 32>& exchange(std::uint64_t word);
 
 /// Waits for the whole block, and returns whether any thread gave true.
 bool barrier(bool flag);
+
+/// A whole warp calls this while it waits for another block.
+void let_other_blocks_run();
 
 void* dynamic_shared();
 

@@ -132,7 +132,7 @@ T atomicCAS(T* at, T expected, T value) {
 }
 
 using dim3 = unsigned;
-enum { cudaLaunchAttributeProgrammaticStreamSerialization };
+enum { cudaLaunchAttributeProgrammaticStreamSerialization, cudaLaunchAttributeCooperative };
 enum { cudaFuncAttributeMaxDynamicSharedMemorySize };
 struct cudaFuncAttributes {
   int ptxVersion;
@@ -141,6 +141,7 @@ struct cudaLaunchAttribute {
   int id;
   struct {
     int programmaticStreamSerializationAllowed;
+    int cooperative;
   } val;
 };
 struct cudaLaunchConfig_t {
@@ -171,11 +172,14 @@ template <class Kernel, class... Arguments>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, Kernel kernel,
                                Arguments... arguments) {
   if (emulator::recording != nullptr) {
-    emulator::recording->emplace_back(
-        [=, kept = *config] { cudaLaunchKernelEx(&kept, kernel, arguments...); });
+    cudaLaunchConfig_t kept = *config;
+    kept.attribute_count = 0;
+    emulator::recording->emplace_back([=] { cudaLaunchKernelEx(&kept, kernel, arguments...); });
     return cudaSuccess;
   }
-  emulator::run_grid(config->blocks, config->threads, config->shared_bytes,
+  const bool together =
+      config->attribute_count > 0 && config->attributes->id == cudaLaunchAttributeCooperative;
+  emulator::run_grid(config->blocks, config->threads, config->shared_bytes, together,
                      [&] { kernel(arguments...); });
   return cudaSuccess;
 }

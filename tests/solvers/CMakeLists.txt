@@ -1,7 +1,7 @@
 # The same tests run on the CPU, on the GPU, and with the GPU's kernels emulated.
-add_library(solver_tests OBJECT factorisations_test.cpp honesty_test.cpp methods_test.cpp rig.cpp
-  solver_test.cpp vector_ops_test.cpp)
-target_link_libraries(solver_tests PRIVATE tamis::tamis GTest::gmock)
+add_library(solver_tests OBJECT factorisations_test.cpp honesty_test.cpp methods_test.cpp
+  persistent_test.cpp rig.cpp solver_test.cpp vector_ops_test.cpp)
+target_link_libraries(solver_tests PRIVATE tamis::tamis fmt::fmt GTest::gmock)
 tamis_own_target(solver_tests)
 
 tamis_add_tests(solvers

@@ -64,13 +64,14 @@ def cg(a: Any) -> dict[str, float]:
     inverse = 1 / matrix.diagonal()
     theirs = cupyx.scipy.sparse.linalg.LinearOperator(a.shape, lambda r: inverse * r, dtype=a.dtype)
     times = {}
-    for name, method, operator, m, iterations in (
-        ("CuPy", cupyx.scipy.sparse.linalg.cg, matrix, theirs, 200),
-        ("Tamis", tamis.linalg.cg, tamis.plan(matrix), tamis.jacobi(matrix), 1000),
+    iterations = 1000
+    for name, method, operator, m in (
+        ("CuPy", cupyx.scipy.sparse.linalg.cg, matrix, theirs),
+        ("Tamis", tamis.linalg.cg, tamis.plan(matrix), tamis.jacobi(matrix)),
     ):
 
-        def solve(method: Any = method, a: Any = operator, m: Any = m, n: int = iterations) -> None:
-            if method(a, b, rtol=1e-14, maxiter=n, M=m)[1] != n:
+        def solve(method: Any = method, a: Any = operator, m: Any = m) -> None:
+            if method(a, b, rtol=1e-14, maxiter=iterations, M=m)[1] != iterations:
                 raise RuntimeError("the solve ended before its last iteration")
 
         times[name] = microseconds(solve, 1, 3) / iterations

@@ -52,25 +52,29 @@ class Trial {
     const auto iterations = static_cast<int>(result.iterations);
     state.counters = {{"iterations_run", iterations}, {"residual", result.residual}};
 
-    const auto peer_us = [&](const Work& work) {
-      const double us =
-          median_us(*host_clock, [&] { work(), gpu_.stream.synchronize(); }, 1, calls_);
+    // Rounding sets the paths of a hard problem apart, so a peer is checked after a few iterations.
+    const int few = std::min(iterations, 8);
+    fill_zero(x_.span(), gpu_.stream);
+    const double after_few =
+        solver.solve(b_, x_, {.max_iterations = few, .keep_history = true}).history.back();
+    const auto check_peer = [&] {
       const double residual = solver.solve(b_, x_, {.max_iterations = 0}).residual;
-      state.counters["peer_residual"] = residual;
-      // BiCGSTAB's path swings with rounding, so its residuals are only shown.
-      if (!std::holds_alternative<Bicgstab>(method)) {
-        require_same_residual("cuBLAS", residual, result.residual);
-      }
-      return us;
+      require_same_residual("cuBLAS", residual, after_few);
+    };
+    const auto peer_us = [&](const Work& work) {
+      return median_us(*host_clock, [&] { work(), gpu_.stream.synchronize(); }, 1, calls_);
     };
     const auto report = [&](const std::string& peer, double us) {
       state.counters[peer + "_us"] = us / iterations;
       state.counters["over_" + peer] = us / ours;
     };
+    (peers_.*usual_method)(*usual_, few);
+    check_peer();
     report("usual", peer_us([&] { (peers_.*usual_method)(*usual_, iterations); }));
     if (std::holds_alternative<Cg>(method)) {
       const auto graph_us = [&](bool use_geam) {
-        peers_.cg_with_device_scalars(*fastest_, 1, use_geam);  // loads its kernels
+        peers_.cg_with_device_scalars(*fastest_, few, use_geam);
+        check_peer();
         const detail::Graph graph(detail::Graph::Recording::by_capture, gpu_.stream, [&] {
           peers_.cg_with_device_scalars(*fastest_, iterations, use_geam);
         });

@@ -28,6 +28,19 @@ void launch(void (*kernel)(Parameters...), Launch shape, Stream stream, Argument
   check(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
 }
 
+/// A launch whose blocks all run at once, and so may wait for one another. It fails where the
+/// stream can't have that much of the device.
+template <class... Parameters, class... Arguments>
+cudaError_t launch_together(void (*kernel)(Parameters...), Launch shape, Stream stream,
+                            Arguments... arguments) {
+  cudaLaunchAttribute together{};
+  together.id = cudaLaunchAttributeCooperative;
+  together.val.cooperative = 1;
+  const cudaLaunchConfig_t config{
+      dim3(shape.blocks), dim3(shape.threads), shape.shared_bytes, stream, &together, 1};
+  return cudaLaunchKernelEx(&config, kernel, arguments...);
+}
+
 /// Loads a kernel now, because loading it at its first launch may synchronise, and lets it use
 /// `shared_bytes`. Returns whether it can start early, which depends on what it was compiled for
 /// and not on the device.

@@ -98,4 +98,25 @@ __device__ V warp_sum(V value) {
   return value;
 }
 
+/// Every lane gets the warp's sum, in a fixed order, and as soon as can be: two products with a
+/// matrix of ones take less time than five rounds of shuffles.
+__device__ inline double sum_for_all_lanes(double value) {
+#if __CUDA_ARCH__ >= 800
+  const auto multiply = [](double a, double b) {
+    double2 product;
+    asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%4, %4};"
+                 : "=d"(product.x), "=d"(product.y)
+                 : "d"(a), "d"(b), "d"(0.0));
+    return product;
+  };
+  const double2 of_four_lanes = multiply(1, value);
+  return multiply(of_four_lanes.x + of_four_lanes.y, 1).x;
+#else
+#pragma unroll
+  for (int distance = warp_size / 2; distance > 0; distance /= 2)
+    value += from_lane(value, lane_id() ^ distance);
+  return value;
+#endif
+}
+
 }  // namespace tamis::detail

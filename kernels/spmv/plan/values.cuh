@@ -70,6 +70,28 @@ inline constexpr bool has_codes = !is_by_row<Values>;
 template <class V>
 inline constexpr bool has_codes<ConstantValues<V>> = false;
 
+/// Reads any coding but that by row, with a branch: for a kernel that reads each value once.
+template <class V>
+struct AnyValues {
+  ValueCoding coding;
+  const std::byte* bytes;
+  const V* dictionary;
+  V constant;
+
+  static AnyValues of(const PackedValues<V>& packed) {
+    return {packed.coding, packed.codes.data(), packed.dictionary.data(), packed.constant};
+  }
+  __device__ V load(u32 position) const {
+    if constexpr (std::is_floating_point_v<V>) {
+      if (coding == ValueCoding::constant) return constant;
+      if (coding == ValueCoding::dictionary) return dictionary[static_cast<u8>(bytes[position])];
+      if (coding == ValueCoding::exact_float)
+        return reinterpret_cast<const float*>(bytes)[position];
+    }
+    return reinterpret_cast<const V*>(bytes)[position];
+  }
+};
+
 /// Calls `use` with the reader of `packed`'s coding.
 template <class V, class Use>
 auto with_reader(const PackedValues<V>& packed, Use use) {

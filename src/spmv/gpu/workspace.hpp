@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "kernels/backend/scalar.hpp"
 #include "src/runtime/current_device.hpp"
 #include "src/runtime/graph.hpp"
 #include "src/runtime/stream_mutex.hpp"
@@ -85,9 +86,20 @@ struct WorkspaceState {
   }
 };
 
-/// For a caller who itself keeps a plan's products in order, and puts them before its destruction.
-struct Redirection {
-  /// Sends the later products of the plan's own workspace to `stream`.
+template <class V>
+struct Region;
+
+struct PlanInternals {
+  /// The region that holds the whole matrix as slices and codes alone, or null.
+  template <Scalar T>
+  static const Region<DeviceScalar<T>>* sole_slices(const SpmvPlan<T, Gpu>& plan);
+  template <Scalar T>
+  static const Region<DeviceScalar<T>>* sole_slices(const SpmvPlan<T, Cpu>& /*plan*/) {
+    return nullptr;
+  }
+
+  /// Sends the later products of the plan's own workspace to `stream`. The caller itself keeps them
+  /// in order, and puts them before the plan's destruction.
   template <Scalar T>
   static void send_to(Stream stream, const SpmvPlan<T, Gpu>& plan) {
     plan.own_workspace().state_->of_products = stream;

@@ -160,18 +160,23 @@ struct SliceReader {
     return {slices[index], {load_once(lanes + u64{index} * warp_size + lane_id())}};
   }
 
-  template <class Code, class X>
-  __device__ V walk(SliceHead head, X x) const {
+  /// Calls `use` with the `LaneWalk` that suits the slice.
+  template <class Use>
+  __device__ auto with_walk(SliceHead head, Use use) const {
+    return head.slice.pages() > 0 ? with_codes<u16>(head, use) : with_codes<u32>(head, use);
+  }
+
+  template <class Code, class Use>
+  __device__ auto with_codes(SliceHead head, Use use) const {
     const u32* words = indices + head.slice.first_word;
-    const int steps = head.slice.steps();
     return head.slice.shares_columns()
-               ? LaneWalk<Batch, Code, true, Values>(head, words, values).sum(steps, x)
-               : LaneWalk<Batch, Code, false, Values>(head, words, values).sum(steps, x);
+               ? use(LaneWalk<Batch, Code, true, Values>(head, words, values))
+               : use(LaneWalk<Batch, Code, false, Values>(head, words, values));
   }
 
   template <class X>
   __device__ V sum_lane(SliceHead head, X x) const {
-    return head.slice.pages() > 0 ? walk<u16>(head, x) : walk<u32>(head, x);
+    return with_walk(head, [&](auto&& walk) { return walk.sum(head.slice.steps(), x); });
   }
 };
 
@@ -180,18 +185,25 @@ SliceReader<Batch, Values> read_slices(const SliceLayout& layout, Values values)
   return {layout.slices.data(), layout.lanes.data(), layout.indices.data(), values};
 }
 
-/// Joins the sums of the lanes that share a row, and stores the rows of slice `index`.
+/// A row's first lane gets the sum of its lanes. `lanes_left` counts from this one to the row's
+/// end.
+template <class V>
+__device__ V join_lanes(V sum, u32 widest_row, int lanes_left) {
+  for (int distance = 1; distance < static_cast<int>(widest_row); distance *= 2) {
+    const V above = from_lane_above(sum, distance);
+    if (distance < lanes_left) sum += above;
+  }
+  return sum;
+}
+
+/// Stores the rows of slice `index`, given each lane's sum.
 template <bool Plain = false, class V, class Writer>
 __device__ void write_slice(u32 index, SliceHead head, V sum, SplitRows<V> split, Writer writer) {
   const int lane = lane_id();
   int row = lane;
   if (head.slice.widest_row() > 1) {
     const u32 starts = lanes_where(head.lane.starts_row());
-    const int lanes_left = run_end(starts, lane) - lane;
-    for (int distance = 1; distance < static_cast<int>(head.slice.widest_row()); distance *= 2) {
-      const V above = from_lane_above(sum, distance);
-      if (distance < lanes_left) sum += above;
-    }
+    sum = join_lanes(sum, head.slice.widest_row(), run_end(starts, lane) - lane);
     if (head.slice.is_piece()) return hand_in_piece<Plain>(split, head.slice.target, sum, writer);
     row = __popc(starts & lanes_below(lane));
   }

@@ -152,6 +152,16 @@ void check_dot(const Csr<T>& matrix) {
     EXPECT_TRUE(same_bits(to_host(dot, Stream{}), first));
   }
   EXPECT_LE(abs(std::complex<long double>(first[0]) - exact), 1e-15 * size);
+
+  if (matrix.rows != matrix.cols) return;
+  // A kernel may have a shorter way for a dot with x itself.
+  const auto device_x = to_device(x);
+  auto fused_y = to_device(w);
+  auto dots = to_device(std::vector<T>{7, 8});
+  plan.apply_dot(device_x, fused_y, device_x, dots.span().subspan(0, 1));
+  plan.apply_dot(device_x, fused_y, to_device(x), dots.span().subspan(1, 1));
+  const std::vector<T> both = to_host(dots, Stream{});
+  EXPECT_EQ(both[0], both[1]);
 }
 
 TEST_F(PlanOption, TheDotIsFusedInEveryLayout) {

@@ -120,14 +120,16 @@ Matrix spoilt(const Matrix& whole, bool above) {
 
 TEST(EigenSolvers, ConjugateGradientReadsTheTriangleThatEigensDoes) {
   const Columns a = generated<double>("gen:stencil7:7:spd");
-  expect_alike<Eigen::ConjugateGradient<Columns>, ConjugateGradient<Columns>>(spoilt(a, true), 2);
+  constexpr int slack = 12;  // A change in b's last bits moves plain CG from 96 iterations to 105.
+  expect_alike<Eigen::ConjugateGradient<Columns>, ConjugateGradient<Columns>>(spoilt(a, true),
+                                                                              slack);
   // Negative definite, which Eigen solves without complaint.
-  expect_alike<Eigen::ConjugateGradient<Columns>, ConjugateGradient<Columns>>(Columns(-a), 2);
+  expect_alike<Eigen::ConjugateGradient<Columns>, ConjugateGradient<Columns>>(Columns(-a), slack);
 
   using Hermitian = Eigen::SparseMatrix<Complex>;
   expect_alike<Eigen::ConjugateGradient<Hermitian, Eigen::Upper>,
                ConjugateGradient<Hermitian, Eigen::Upper>>(
-      spoilt(generated<Complex>("gen:stencil7:7:spd"), false), 2);
+      spoilt(generated<Complex>("gen:stencil7:7:spd"), false), slack);
 }
 
 TEST(EigenSolvers, BicgstabTakesAZeroOnTheDiagonalAsEigensDoes) {

@@ -20,11 +20,17 @@ struct RowWriter {
 
   TAMIS_HOST_DEVICE bool is_plain() const { return diagonal == nullptr && y_stride == 1; }
 
+  /// No load can pass a store to y, so a thread with several rows gets all their weights first.
+  __device__ V weight(u32 row) const { return weights != nullptr ? weights[row] : V{}; }
+
   /// Returns the row's term of the dot. A kernel with little else to do can test `is_plain` once.
   template <bool Plain = false>
+  __device__ V store(u32 row, V sum, V its_weight) const {
+    return conjugate(its_weight) * store_alone<Plain>(row, sum);
+  }
+  template <bool Plain = false>
   __device__ V store(u32 row, V sum) const {
-    if (!Plain && diagonal != nullptr) sum += load_once(diagonal + row) * own_x[row];
-    const V stored = output.store(u64{row} * (Plain ? 1 : y_stride), sum);
+    const V stored = store_alone<Plain>(row, sum);
     return weights != nullptr ? conjugate(weights[row]) * stored : V{};
   }
 
@@ -38,6 +44,12 @@ struct RowWriter {
   /// One lane hands in the term of a split row.
   __device__ void finish_split(u32 first_piece, V term) const {
     if (weights != nullptr) piece_parts[first_piece] = term;
+  }
+
+  template <bool Plain>
+  __device__ V store_alone(u32 row, V sum) const {
+    if (!Plain && diagonal != nullptr) sum += load_once(diagonal + row) * own_x[row];
+    return output.store(u64{row} * (Plain ? 1 : y_stride), sum);
   }
 };
 

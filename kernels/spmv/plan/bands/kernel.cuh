@@ -133,11 +133,16 @@ struct BandReader {
 template <bool Plain, class V>
 __device__ V store_band(Band band, u32 rows, const V (&sums)[Band::rows_a_lane],
                         const RowWriter<V>& writer) {
+  const u32 first = band.first_row + lane_id();
+  V weights[Band::rows_a_lane];
+#pragma unroll
+  for (int j = 0; j < Band::rows_a_lane; ++j)
+    weights[j] = writer.weight(min(first + j * warp_size, rows - 1));
   V terms{};
 #pragma unroll
   for (int j = 0; j < Band::rows_a_lane; ++j) {
-    const u32 row = band.first_row + j * warp_size + lane_id();
-    if (row < rows) terms += writer.template store<Plain>(row, sums[j]);
+    const u32 row = first + j * warp_size;
+    if (row < rows) terms += writer.template store<Plain>(row, sums[j], weights[j]);
   }
   return terms;
 }

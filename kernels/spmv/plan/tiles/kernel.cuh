@@ -181,8 +181,15 @@ struct TileReader {
     return {staged_nodes[tile.first_staged + i], *own, i > 0 ? own[-1] : NodeSums{}};
   }
 
-  __device__ V finish(Finish job, u32 i, const Node* shared, const RowWriter<V>& writer) const {
+  __device__ V finish(Finish job, u32 i, const Node* shared, const V* x,
+                      const RowWriter<V>& writer) const {
     if (job.node == none) return {};
+    // In CG the dot is with x, which is at hand.
+    Node weights = shared[shape.first_staged() + i];
+    if (writer.weights != nullptr && writer.weights != x) {
+#pragma unroll
+      for (int p = 0; p < N; ++p) weights.rows[p] = writer.weight(job.node * N + p);
+    }
     Node sum = shared[i];
     const Node* carries = shared + shape.first_carry();
 #pragma unroll 1
@@ -199,7 +206,8 @@ struct TileReader {
     }
     V terms{};
 #pragma unroll
-    for (int p = 0; p < N; ++p) terms += writer.store(job.node * N + p, sum.rows[p]);
+    for (int p = 0; p < N; ++p)
+      terms += writer.store(job.node * N + p, sum.rows[p], weights.rows[p]);
     return terms;
   }
 
@@ -234,8 +242,8 @@ struct TileReader {
     const Finish first = prepare_finish(tile, thread);
     const Finish second = prepare_finish(tile, thread + threads);
     __syncthreads();
-    const V terms =
-        finish(first, thread, shared, writer) + finish(second, thread + threads, shared, writer);
+    const V terms = finish(first, thread, shared, x.data, writer) +
+                    finish(second, thread + threads, shared, x.data, writer);
     writer.finish_warp((blockIdx.x * threads + thread) / warp_size, terms);
   }
 };

@@ -39,7 +39,6 @@ struct Block {
   bool any_flag, barrier_result;
 };
 
-std::deque<Block> resident;
 Block* block;
 jmp_buf scheduler;
 const std::function<void()>* thread_body;
@@ -109,6 +108,7 @@ void run_grid(unsigned blocks, unsigned threads, std::size_t shared_bytes, bool 
   static std::mutex one_grid_at_a_time;
   const std::scoped_lock lock(one_grid_at_a_time);
   static unsigned grids = 0;
+  static std::deque<Block> resident;
   const bool backwards = ++grids % 3 == 0;
   const auto nth = [=](unsigned i, unsigned count) { return backwards ? count - 1 - i : i; };
   thread_body = &thread;

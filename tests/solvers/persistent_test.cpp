@@ -2,7 +2,6 @@
 #include <gmock/gmock.h>
 
 #include <map>
-#include <random>
 #include <stop_token>
 #include <thread>
 
@@ -10,6 +9,7 @@
 #include "src/solvers/plan_operator.hpp"
 #include "tamis/tamis.hpp"
 #include "tests/support/gpu.hpp"
+#include "tests/support/seeded.hpp"
 
 namespace tamis::test {
 namespace {
@@ -50,9 +50,9 @@ Edges path(int size) {
 }
 
 Edges scattered(int size) {
-  std::mt19937 random(1);
-  Edges edges;
-  for (int i = 0; i < 2 * size; ++i) edges.emplace_back(random() % size, random() % size);
+  Seeded random(1);
+  Edges edges(std::size_t{2} * size);
+  for (auto& edge : edges) edge = {random.below(size), random.below(size)};
   return edges;
 }
 
@@ -178,6 +178,7 @@ TEST_F(Persistent, SolversThatEachFillTheDeviceTakeTurns) {
   std::vector<Answer> answers(3);
   {
     std::vector<std::jthread> threads;
+    threads.reserve(answers.size());
     for (Answer& own : answers) {
       threads.emplace_back([&] {
         const OwnedStream stream;

@@ -264,7 +264,7 @@ SpmvWorkspace& SpmvPlan<T, Gpu>::own_workspace() const {
 }
 
 template <Scalar T>
-const Region<DeviceScalar<T>>* PlanInternals::sole_slices(const SpmvPlan<T, Gpu>& plan) {
+const RegionOf<T>* PlanInternals::sole_slices(const SpmvPlan<T, Gpu>& plan) {
   const auto& [runs, column_factors, report, conjugated] = plan.state_->matrix;
   if (runs.size() != 1 || runs[0].regions.size() != 1 || !column_factors.factors.empty())
     return nullptr;
@@ -276,10 +276,10 @@ const Region<DeviceScalar<T>>* PlanInternals::sole_slices(const SpmvPlan<T, Gpu>
 SpmvWorkspace::SpmvWorkspace(std::unique_ptr<detail::WorkspaceState> state)
     : state_(state.release()) {}
 
-#define TAMIS_INSTANTIATE(T)                                                                   \
-  template class SpmvPlan<T, Gpu>;                                                             \
-  template const Region<DeviceScalar<T>>* PlanInternals::sole_slices(const SpmvPlan<T, Gpu>&); \
-  template SpmvPlan<T, Gpu>::SpmvPlan(DeviceCsrView<T, std::int32_t>, Gpu, PlanOptions);       \
+#define TAMIS_INSTANTIATE(T)                                                             \
+  template class SpmvPlan<T, Gpu>;                                                       \
+  template const RegionOf<T>* PlanInternals::sole_slices(const SpmvPlan<T, Gpu>&);       \
+  template SpmvPlan<T, Gpu>::SpmvPlan(DeviceCsrView<T, std::int32_t>, Gpu, PlanOptions); \
   template SpmvPlan<T, Gpu>::SpmvPlan(DeviceCsrView<T, std::int64_t>, Gpu, PlanOptions);
 TAMIS_FOR_EACH_SCALAR(TAMIS_INSTANTIATE)
 

@@ -88,13 +88,15 @@ struct WorkspaceState {
 
 template <class V>
 struct Region;
+template <Scalar T>
+using RegionOf = Region<DeviceScalar<T>>;
 
 struct PlanInternals {
   /// The region that holds the whole matrix as slices and codes alone, or null.
   template <Scalar T>
-  static const Region<DeviceScalar<T>>* sole_slices(const SpmvPlan<T, Gpu>& plan);
+  static const RegionOf<T>* sole_slices(const SpmvPlan<T, Gpu>& plan);
   template <Scalar T>
-  static const Region<DeviceScalar<T>>* sole_slices(const SpmvPlan<T, Cpu>& /*plan*/) {
+  static const RegionOf<T>* sole_slices(const SpmvPlan<T, Cpu>& /*plan*/) {
     return nullptr;
   }
 

@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstring>
+#include <new>
 #include <string>
 
 #include "src/runtime/text.hpp"
@@ -50,6 +51,11 @@ void show_progress(std::string_view text) {
 void print_error(std::string_view message) {
   show_progress("");
   detail::write_all(STDERR_FILENO, "tamis: " + text::printable(message) + '\n');
+}
+
+void print_error(const std::exception& error) {
+  const bool lacks_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+  print_error(lacks_memory ? "out of memory" : error.what());
 }
 
 }  // namespace tamis::cli

@@ -1,6 +1,7 @@
 // Results go to standard output; progress and errors go to standard error.
 #pragma once
 
+#include <exception>
 #include <string>
 #include <string_view>
 
@@ -23,5 +24,6 @@ void print_to_standard_error();
 void show_progress(std::string_view text);
 
 void print_error(std::string_view message);
+void print_error(const std::exception& error);
 
 }  // namespace tamis::cli

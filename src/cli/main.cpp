@@ -1,6 +1,4 @@
 // The grammar of the command line, and the exit status.
-#include <new>
-
 #include "src/cli/commands.hpp"
 #include "src/cli/console.hpp"
 #include "src/cli/grammar.hpp"
@@ -166,12 +164,10 @@ int main(int argc, char** argv) {
   try {
     return run(argc, argv);
   } catch (const UsageError& error) {
-    print_error(error.what());
+    print_error(error);
     return wrong_usage;
-  } catch (const std::bad_alloc&) {
-    print_error("out of memory");
   } catch (const std::exception& error) {
-    print_error(error.what());
+    print_error(error);
+    return failure;
   }
-  return failure;
 }

@@ -19,11 +19,11 @@ int run(int argc, char** argv, bool speaks) {
     return parse_and_run(app, argc, argv, speaks ? std::cout : unheard,
                          speaks ? std::cerr : unheard);
   } catch (const UsageError& error) {
-    if (speaks) print_error(error.what());
+    if (speaks) print_error(error);
     return wrong_usage;
   } catch (const std::exception& error) {
     const bool in_step = dynamic_cast<const mpi::OnAllRanks*>(&error) != nullptr;
-    if (speaks || !in_step) print_error(error.what());
+    if (speaks || !in_step) print_error(error);
     if (!in_step) MPI_Abort(MPI_COMM_WORLD, failure);
     return failure;
   }

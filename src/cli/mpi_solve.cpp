@@ -44,14 +44,13 @@ std::optional<std::string> why_ranks_use_cpus(const Communicator& world, const H
   }
 }
 
-detail::MatrixTraits combined(const Communicator& world, detail::MatrixTraits own) {
-  MPI_Allreduce(MPI_IN_PLACE, &own.asymmetry, 1, MPI_UINT64_T, MPI_SUM, world);
-  MPI_Allreduce(MPI_IN_PLACE, &own.nonpositive_diagonals, 1, MPI_UINT64_T, MPI_SUM, world);
-  MPI_Allreduce(MPI_IN_PLACE, &own.first_zero_on_diagonal, 1, MPI_INT64_T, MPI_MIN, world);
-  MPI_Allreduce(MPI_IN_PLACE, &own.balanced_rows, 1, MPI_UINT64_T, MPI_SUM, world);
-  return own;
+template <class T>
+T sum_over(const Communicator& world, const T& own) {
+  const std::vector<T> all = world.gather_each(own);
+  return std::accumulate(all.begin() + 1, all.end(), all.front());
 }
 
+/// Not by MPI_Gatherv, whose offsets have 32 bits.
 template <Scalar T>
 void write_solution(const Communicator& world, const MultiVector<T>& own, std::int64_t total,
                     const std::string& path) {
@@ -129,9 +128,8 @@ void solve_on(const Communicator& world, Where where, const Csr<T, std::int64_t>
   choices.coordinates = share_of(coordinates, rows);
   detail::MatrixTraits traits{};
   all_or_none(world, [&] { traits = detail::traits_of(own.view(), rows.first, Cpu{}); });
-  const std::vector<std::int64_t> entries = world.gather(own.nnz());
-  dynamic::Strategy strategy({combined(world, traits), ComplexScalar<T>, rows.total, rows.total,
-                              std::reduce(entries.begin(), entries.end()), detail::is_gpu<Where>},
+  dynamic::Strategy strategy({sum_over(world, traits), ComplexScalar<T>, rows.total, rows.total,
+                              sum_over(world, own.nnz()), detail::is_gpu<Where>},
                              choices);
   const dynamic::NamedPreconditioners<T, Where> preconditioners(
       strategy.attempts(), [&](const dynamic::Attempt& attempt) {

@@ -30,12 +30,6 @@ Communicator::~Communicator() {
   if (finalized == 0) MPI_Comm_free(&comm_);
 }
 
-std::vector<std::int64_t> Communicator::gather(std::int64_t value) const {
-  std::vector<std::int64_t> values(size_);
-  check(MPI_Allgather(&value, 1, MPI_INT64_T, values.data(), 1, MPI_INT64_T, comm_));
-  return values;
-}
-
 }  // namespace detail
 
 int select_gpu(MPI_Comm comm) {

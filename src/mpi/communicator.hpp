@@ -36,7 +36,14 @@ class Communicator {
   int size() const { return size_; }
 
   /// Every rank's `value`, in order.
-  std::vector<std::int64_t> gather(std::int64_t value) const;
+  template <class T>
+  std::vector<T> gather_each(const T& value) const {
+    static_assert(std::is_trivially_copyable_v<T>);
+    std::vector<T> values(size_);
+    check(MPI_Allgather(&value, sizeof(T), MPI_BYTE, values.data(), sizeof(T), MPI_BYTE, comm_));
+    return values;
+  }
+  std::vector<std::int64_t> gather(std::int64_t count) const { return gather_each(count); }
 
  private:
   Communicator(MPI_Comm original, bool by_node);

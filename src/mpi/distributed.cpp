@@ -1,9 +1,6 @@
-// The public classes: they check what the ranks gave, and keep them in step through any failure.
-#include <fmt/format.h>
-
+// The distributed matrix and its solver, which keep the ranks in step through any failure.
 #include <utility>
 
-#include "kernels/preconditioners/block_jacobi.hpp"
 #include "kernels/preconditioners/preconditioner.hpp"
 #include "kernels/sparse/pattern.hpp"
 #include "src/mpi/rank_matrix.hpp"
@@ -11,49 +8,14 @@
 #include "src/runtime/instantiate.hpp"
 
 namespace tamis::mpi {
-namespace {
 
 using detail::Agreement;
-using detail::Borders;
 using detail::Communicator;
-
-struct Shape {
-  Borders rows;
-  Borders cols;
-};
-
-Shape agree_on_shape(const Communicator& comm, std::int64_t rows, std::int64_t cols,
-                     std::optional<std::int64_t> own_cols) {
-  const auto row_counts = comm.gather(rows);
-  const auto col_counts = comm.gather(own_cols.value_or(0));
-  const std::int64_t first_cols = comm.gather(cols).front();
-  const bool first_has_own = comm.gather(own_cols.has_value()).front() != 0;
-  all_or_none(comm, [&] {
-    if (rows < 0 || cols < 0 || own_cols.value_or(0) < 0) throw ArgumentError("a size is negative");
-    if (cols != first_cols) {
-      throw ArgumentError(
-          fmt::format("the matrix has {} columns here, but {} on rank 0", cols, first_cols));
-    }
-    if (own_cols.has_value() != first_has_own)
-      throw ArgumentError("all ranks give own_cols, or none");
-  });
-  Shape shape{Borders::of_counts(row_counts), Borders::of_counts(col_counts)};
-  if (!own_cols)
-    shape.cols = shape.rows.total() == cols ? shape.rows : Borders::even(cols, comm.size());
-  all_or_none(comm, [&] {
-    if (shape.cols.total() == cols) return;
-    throw ArgumentError(fmt::format("own_cols add up to {}, but the matrix has {} columns",
-                                    shape.cols.total(), cols));
-  });
-  return shape;
-}
-
-}  // namespace
 
 template <Scalar T, class Where>
 struct DistributedMatrix<T, Where>::State {
   Communicator comm;
-  Shape shape{};
+  detail::Shape shape{};
   std::unique_ptr<detail::RankMatrix<T, Where>> own{};
   std::uint64_t pattern_hash = 0;  ///< of the own rows, if their values may change
 };
@@ -64,7 +26,7 @@ DistributedMatrix<T, Where>::DistributedMatrix(MPI_Comm comm, CsrView<T, std::in
                                                PlanOptions options)
     : state_(new State{Communicator(comm)}) {
   State& state = *state_;
-  state.shape = agree_on_shape(state.comm, own_rows.rows, own_rows.cols, own_cols);
+  state.shape = detail::agree_on_shape(state.comm, own_rows.rows, own_rows.cols, own_cols);
   Agreement agreement(state.comm);
   agreement.run([&] {
     if (options.operation != Operation::plain)
@@ -99,50 +61,6 @@ Share DistributedMatrix<T, Where>::cols() const {
 template <Scalar T, class Where>
 Traffic DistributedMatrix<T, Where>::traffic() const {
   return state_->own->traffic();
-}
-
-template <Scalar T, class Where>
-Operator<T, Where> block_jacobi(MPI_Comm comm, CsrView<T, std::int64_t> own_rows, int block_rows,
-                                Where where) {
-  const Communicator ranks(comm);
-  const Shape shape = agree_on_shape(ranks, own_rows.rows, own_rows.cols, {});
-  Operator<T, Where> blocks;
-  all_or_none(comm, [&] {
-    tamis::detail::require_square(shape.rows.total(), shape.cols.total());
-    validate(own_rows);
-    blocks = tamis::detail::block_jacobi_from(shape.rows.share(ranks.rank()).first,
-                                              tamis::detail::on_side(own_rows, where).view(),
-                                              block_rows, where);
-  });
-  return blocks;
-}
-
-template <Scalar T, class Where>
-Operator<T, Where> on_own_block(MPI_Comm comm, CsrView<T, std::int64_t> own_rows, Where where,
-                                const std::type_identity_t<BlockMaker<T, Where>>& make) {
-  using tamis::detail::Array;
-  const Communicator ranks(comm);
-  const Shape shape = agree_on_shape(ranks, own_rows.rows, own_rows.cols, {});
-  Operator<T, Where> m;
-  all_or_none(comm, [&] {
-    tamis::detail::require_square(shape.rows.total(), shape.cols.total());
-    auto split = detail::split_columns(own_rows, shape.rows.share(ranks.rank()), true);
-    m = make(split.local.view());
-    if (!m.update) return;
-    split.origins.resize(split.local.nnz());
-    const auto origins = std::make_shared<const Array<std::int64_t, Where>>(
-        tamis::detail::array_of(split.origins, where));
-    m.pattern_hash = tamis::detail::hash_pattern(own_rows, Cpu{});
-    m.update = [=, update = m.update, entries = own_rows.nnz(),
-                home = tamis::detail::HomeDevice<Where>{}](SpanOn<const T, Where> values) {
-      tamis::detail::require_length("values", values.size(), entries);
-      const auto scope = home.enter();
-      Array<T, Where> of_block(origins->size(), where);
-      gather(values, origins->span(), of_block.span(), where);
-      update(of_block);
-    };
-  });
-  return m;
 }
 
 template <Scalar T, class Where>
@@ -236,12 +154,9 @@ void DistributedSolver<T, Where>::update_preconditioner() {
   });
 }
 
-#define TAMIS_INSTANTIATE(T, Where)                                                         \
-  template class DistributedMatrix<T, Where>;                                               \
-  template class DistributedSolver<T, Where>;                                               \
-  template Operator<T, Where> block_jacobi(MPI_Comm, CsrView<T, std::int64_t>, int, Where); \
-  template Operator<T, Where> on_own_block(MPI_Comm, CsrView<T, std::int64_t>, Where,       \
-                                           const BlockMaker<T, Where>&);
+#define TAMIS_INSTANTIATE(T, Where)           \
+  template class DistributedMatrix<T, Where>; \
+  template class DistributedSolver<T, Where>;
 TAMIS_FOR_EACH_SCALAR_WITH(TAMIS_INSTANTIATE, Cpu)
 TAMIS_FOR_EACH_SCALAR_WITH(TAMIS_INSTANTIATE, Gpu)
 

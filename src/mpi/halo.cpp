@@ -19,7 +19,7 @@ std::ptrdiff_t bytes_of(MPI_Datatype type) {
 }  // namespace
 
 Halo::Halo(const Communicator& comm, Agreement& agreement, std::span<const std::int64_t> ghosts,
-           const Borders& cols, MPI_Datatype type)
+           const Partition& cols, MPI_Datatype type)
     : comm_(comm), type_(type) {
   require_countable(std::ssize(ghosts));
   std::vector<int> needed(comm.size());

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "src/mpi/agreement.hpp"
-#include "src/mpi/borders.hpp"
+#include "src/mpi/partition.hpp"
 
 namespace tamis::mpi::detail {
 
@@ -22,7 +22,7 @@ class Halo {
 
   /// `ghosts` rise. Communicates, behind checkpoints of `agreement`.
   Halo(const Communicator& comm, Agreement& agreement, std::span<const std::int64_t> ghosts,
-       const Borders& cols, MPI_Datatype type);
+       const Partition& cols, MPI_Datatype type);
 
   /// The elements of this rank's x to send, rising within each message.
   const std::vector<std::int32_t>& wanted() const { return wanted_; }

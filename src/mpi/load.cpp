@@ -10,7 +10,7 @@
 #include "formats/generators/pattern.hpp"
 #include "formats/input/input_file.hpp"
 #include "formats/read/matrix_file.hpp"
-#include "src/mpi/borders.hpp"
+#include "src/mpi/partition.hpp"
 #include "src/runtime/host_device.hpp"
 #include "src/runtime/host_memory.hpp"
 #include "src/runtime/instantiate.hpp"
@@ -19,18 +19,32 @@
 namespace tamis::mpi {
 namespace {
 
-using detail::Borders;
 using detail::check;
 using detail::Communicator;
+using detail::Partition;
 using tamis::detail::ceil_div;
 using tamis::detail::EntryCounter;
 using tamis::detail::InputFile;
 using tamis::detail::RowRange;
 
+/// A multiple of each size that the nodes of a mesh could have, so that a cut there parts no node.
+/// It stays a small part of a rank's share.
+std::int64_t rows_of_whole_nodes(std::int64_t rows, int ranks) {
+  constexpr int largest_node = 8;
+  constexpr int least_runs_per_rank = 64;
+  std::int64_t multiple = 1;
+  for (int size = 2; size <= largest_node; ++size) {
+    const std::int64_t larger = std::lcm(multiple, size);
+    if (rows % size == 0 && larger <= rows / ranks / least_runs_per_rank) multiple = larger;
+  }
+  return multiple;
+}
+
 // `count` tells its counter of this rank's part of the entries.
 RowRange balanced_rows(const Communicator& comm, std::int64_t rows, std::int64_t node_rows,
                        const std::function<void(const EntryCounter&)>& count) {
   constexpr std::int64_t most_runs = 1 << 17;
+  if (node_rows == 1) node_rows = rows_of_whole_nodes(rows, comm.size());
   const std::int64_t run_rows =
       node_rows * std::max<std::int64_t>(1, ceil_div(rows / node_rows, most_runs));
   std::vector<std::int64_t> before;
@@ -42,7 +56,7 @@ RowRange balanced_rows(const Communicator& comm, std::int64_t rows, std::int64_t
   check(MPI_Allreduce(MPI_IN_PLACE, before.data(), static_cast<int>(before.size()), MPI_INT64_T,
                       MPI_SUM, comm));
   std::partial_sum(before.begin(), before.end(), before.begin());
-  const Borders entries = Borders::even(before.back(), comm.size());
+  const Partition entries = Partition::even(before.back(), comm.size());
   const auto first_row = [&](int rank) {
     if (rank == comm.size()) return rows;
     const auto run = std::ranges::lower_bound(before, entries.share(rank).first) - before.begin();
@@ -70,7 +84,7 @@ RowRange balanced_rows(const Communicator& comm, const GeneratorSpec& spec,
   std::int64_t rows = 0;
   all_or_none(comm,
               [&] { rows = static_cast<std::int64_t>(tamis::detail::checked_extent(spec).rows); });
-  const Share counted = Borders::even(rows, comm.size()).share(comm.rank());
+  const Share counted = Partition::even(rows, comm.size()).share(comm.rank());
   return balanced_rows(comm, rows, node_rows, [&](const EntryCounter& count) {
     tamis::detail::count_generated_entries(spec, {counted.first, counted.first + counted.count},
                                            count);

@@ -15,6 +15,7 @@ tamis::detail::InputFile open_on_all_ranks(const Communicator& comm,
                                            const std::filesystem::path& path);
 
 /// As `mpi::read_matrix_market`, from such a file. Each run of `node_rows` rows stays on one rank.
+/// With 1, it keeps together what may be nodes, going by the number of rows.
 template <Scalar T>
 Csr<T, std::int64_t> read_own_rows(const Communicator& comm, const tamis::detail::InputFile& file,
                                    std::int64_t node_rows = 1);

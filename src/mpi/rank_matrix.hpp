@@ -16,10 +16,10 @@ class RankMatrix {
   using Out = SpanOn<T, Where>;
 
   RankMatrix(const Communicator& comm, Agreement& agreement, const SplitColumns<T>& split,
-             const Borders& cols, Where where, PlanOptions options)
+             const Partition& cols, Where where, PlanOptions options)
       : halo_(comm, agreement, split.ghosts, cols, datatype<T>()),
         transport_(halo_, split.ghosts.size(), where),
-        summer_(comm),
+        ordered_sum_(comm),
         local_(split.local, where, options),
         remote_(split, where, options),
         origins_(split.origins.size(), where),
@@ -71,10 +71,10 @@ class RankMatrix {
   }
 
   void all_reduce(SpanOn<double, Where> sums) {
-    for (std::size_t first = 0; first < sums.size(); first += Summer::most_sums) {
+    for (std::size_t first = 0; first < sums.size(); first += OrderedSum::most_sums) {
       ++traffic_.reductions;
-      transport_.sum(sums.subspan(first, std::min(Summer::most_sums, sums.size() - first)),
-                     summer_);
+      transport_.sum(sums.subspan(first, std::min(OrderedSum::most_sums, sums.size() - first)),
+                     ordered_sum_);
     }
   }
 
@@ -87,7 +87,7 @@ class RankMatrix {
   tamis::detail::HomeDevice<Where> home_;
   Halo halo_;
   Transport<T, Where> transport_;
-  Summer summer_;
+  OrderedSum ordered_sum_;
   SpmvPlan<T, Where> local_;
   HaloProduct<T, Where> remote_;
   // Only if values may change.

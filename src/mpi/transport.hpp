@@ -12,11 +12,11 @@
 namespace tamis::mpi::detail {
 
 /// Sums over all ranks. MPI promises no order for its own, so each rank adds everyone's in turn.
-class Summer {
+class OrderedSum {
  public:
   static constexpr std::size_t most_sums = 128;
 
-  explicit Summer(const Communicator& comm) : comm_(comm), all_(most_sums * comm.size()) {}
+  explicit OrderedSum(const Communicator& comm) : comm_(comm), all_(most_sums * comm.size()) {}
 
   void sum(std::span<double> sums) {
     const int count = static_cast<int>(sums.size());
@@ -58,7 +58,7 @@ class Transport<T, Cpu> {
     return ghosts_;
   }
 
-  void sum(std::span<double> sums, Summer& summer) { summer.sum(sums); }
+  void sum(std::span<double> sums, OrderedSum& ordered_sum) { ordered_sum.sum(sums); }
 
  private:
   Halo& halo_;
@@ -95,11 +95,11 @@ class Transport<T, Gpu> {
     return ghosts_;
   }
 
-  void sum(DeviceSpan<double> sums, Summer& summer) {
+  void sum(DeviceSpan<double> sums, OrderedSum& ordered_sum) {
     const std::span staged(staged_sums_.data(), sums.size());
     tamis::copy(sums, staged, stream_);
     stream_.synchronize();
-    summer.sum(staged);
+    ordered_sum.sum(staged);
     tamis::copy(staged, sums, stream_);
   }
 
@@ -111,7 +111,7 @@ class Transport<T, Gpu> {
   DeviceBuffer<T> ghosts_;
   PinnedBuffer<T> outbox_;
   PinnedBuffer<T> inbox_;
-  PinnedBuffer<double> staged_sums_{Summer::most_sums};
+  PinnedBuffer<double> staged_sums_{OrderedSum::most_sums};
   tamis::detail::Event outbox_full_;
 };
 

@@ -80,8 +80,15 @@ TEST(Loading, GeneratedRowsAreThoseOfTheWholeAndBalanced) {
     std::int64_t longest = 0;
     for (std::int64_t r = 0; r < whole.rows; ++r)
       longest = std::max(longest, whole.row_offsets[r + 1] - whole.row_offsets[r]);
-    EXPECT_LE(own.nnz(), whole.nnz() / ranks() + longest + 1);
+    EXPECT_LE(own.nnz(), 1.03 * whole.nnz() / ranks() + longest + 1);  // Nodes stay whole.
   }
+}
+
+// Multigrid and block Jacobi are far weaker on a rank whose first row is in the middle of a node.
+TEST(Loading, KeepsTheRowsOfANodeOnOneRank) {
+  for (const char* text : {"gen:elasticity:3", "gen:elasticity:4", "gen:fem3:9"})
+    EXPECT_EQ(mpi::generate<double>(MPI_COMM_WORLD, parse_generator_spec(text)).rows % 3, 0)
+        << text;
 }
 
 TEST(Loading, EverySampleFileGivesItsRowsOrItsRefusal) {

@@ -3,7 +3,7 @@ find_package(nlohmann_json REQUIRED)
 
 add_library(tamis_bench
   harness/child.cpp harness/isolated.cpp harness/measure.cpp harness/reference.cpp harness/stage.cpp
-  harness/sweep.cpp
+  harness/serialize.cpp harness/sweep.cpp
   harness/records/json.cpp harness/records/run_file.cpp harness/records/runs.cpp
   harness/records/structure.cpp
   harness/summary/figures.cpp harness/summary/tables.cpp harness/summary/verdict.cpp

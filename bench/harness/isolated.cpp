@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "bench/harness/child.hpp"
-#include "bench/harness/records/json.hpp"
+#include "bench/harness/serialize.hpp"
 #include "bench/harness/summary/figures.hpp"
 
 namespace tamis::bench {

@@ -7,15 +7,15 @@ namespace tamis::bench::report {
 namespace {
 
 struct Comparison {
-  std::span<const Study> studies;
-  std::vector<SharedMatrix> matrices = line_up(studies);
+  std::span<const RunView> views;
+  std::vector<SharedMatrix> matrices = line_up(views);
 
-  std::string name(std::size_t run) const { return "“" + studies[run].run.name + "”"; }
+  std::string name(std::size_t run) const { return "“" + views[run].run.name + "”"; }
 
   /// A kernel's times in one run, lined up with the others'.
   Column times(std::size_t run, const std::string& kernel) const {
     Column column{kernel, std::vector(matrices.size(), unmeasured)};
-    for (const SideTimes& timed : studies[run].sides) {
+    for (const SideTimes& timed : views[run].sides) {
       for (const Column& found : timed.all()) {
         for (std::size_t i = 0; found.name == kernel && i < matrices.size(); ++i) {
           if (const auto place = matrices[i].places[run]) column.values[i] = found.values[*place];
@@ -35,7 +35,7 @@ std::string chart_of(Captions& captions, const Comparison& compared, std::size_t
   labels.reserve(compared.matrices.size());
   for (const SharedMatrix& matrix : compared.matrices) labels.push_back(matrix.label);
   std::vector<Column> columns;
-  for (const SideTimes& timed : compared.studies[run].sides) {
+  for (const SideTimes& timed : compared.views[run].sides) {
     for (const Column& kernel : timed.principals()) {
       const Column column = compared.speed_up(run, kernel.name);
       if (!ratios_of(column).empty()) columns.push_back(column);
@@ -56,12 +56,12 @@ std::string chart_of(Captions& captions, const Comparison& compared, std::size_t
 std::string by_kernel(Captions& captions, const Comparison& compared) {
   Sheet sheet{"sortable",
               {"<Run", "<Kernel", "Matrices", "Faster on", "Speed-up", "Least", "Most"}};
-  for (std::size_t run = 1; run < compared.studies.size(); ++run) {
-    for (const SideTimes& timed : compared.studies[run].sides) {
+  for (std::size_t run = 1; run < compared.views.size(); ++run) {
+    for (const SideTimes& timed : compared.views[run].sides) {
       for (const Column& kernel : timed.all()) {
         const Ratios ratios = ratios_of(compared.speed_up(run, kernel.name));
         if (ratios.empty()) continue;
-        sheet.rows.push_back({text_cell(compared.studies[run].run.name), text_cell(kernel.name)});
+        sheet.rows.push_back({text_cell(compared.views[run].run.name), text_cell(kernel.name)});
         add_ratio_cells(sheet.rows.back(), ratios);
       }
     }
@@ -83,9 +83,9 @@ std::string by_matrix(Captions& captions, const Comparison& compared) {
                                        : number_cell(column.values[i]));
     }
   };
-  for (const SideTimes& timed : compared.studies[0].sides) {
+  for (const SideTimes& timed : compared.views[0].sides) {
     const std::string kernel = timed.principals().front().name;
-    for (std::size_t run = 0; run < compared.studies.size(); ++run) {
+    for (std::size_t run = 0; run < compared.views.size(); ++run) {
       add(fmt::format("{} in {}, µs", kernel, compared.name(run)), compared.times(run, kernel),
           false);
       if (run > 0) add("Speed-up", compared.speed_up(run, kernel), true);
@@ -97,10 +97,10 @@ std::string by_matrix(Captions& captions, const Comparison& compared) {
 
 }  // namespace
 
-std::string comparison(Captions& captions, std::span<const Study> studies) {
-  const Comparison compared{studies};
+std::string comparison(Captions& captions, std::span<const RunView> views) {
+  const Comparison compared{views};
   std::string html;
-  for (std::size_t run = 1; run < studies.size(); ++run) html += chart_of(captions, compared, run);
+  for (std::size_t run = 1; run < views.size(); ++run) html += chart_of(captions, compared, run);
   html += by_kernel(captions, compared);
   return html + by_matrix(captions, compared);
 }

@@ -98,8 +98,8 @@ std::string row_length_histogram(const Structure& structure, std::size_t bins) {
 
 }  // namespace
 
-std::string matrix_table(Captions& captions, std::span<const Study> studies) {
-  const std::vector<SharedMatrix> matrices = line_up(studies);
+std::string matrix_table(Captions& captions, std::span<const RunView> views) {
+  const std::vector<SharedMatrix> matrices = line_up(views);
   std::size_t bins = 0;
   for (const SharedMatrix& shared : matrices)
     bins = std::max(bins, shared.matrix->structure.row_lengths.size());

@@ -13,11 +13,11 @@ namespace {
 
 class Page {
  public:
-  explicit Page(std::span<const Run> runs) : studies_(runs.begin(), runs.end()) {
+  explicit Page(std::span<const Run> runs) : views_(runs.begin(), runs.end()) {
     add_summary();
-    if (studies_.size() > 1) add_section("Runs compared", comparison(captions_, studies_));
-    for (const Study& study : studies_) add_run(study);
-    add_section("Matrices", matrix_table(captions_, studies_));
+    if (views_.size() > 1) add_section("Runs compared", comparison(captions_, views_));
+    for (const RunView& view : views_) add_run(view);
+    add_section("Matrices", matrix_table(captions_, views_));
   }
 
   std::string html(const std::string& title) const {
@@ -70,36 +70,36 @@ class Page {
   }
 
   void add_summary() {
-    const std::string what = studies_.size() > 1 ? fmt::format("{} runs", studies_.size())
-                                                 : extent(studies_.front().run);
+    const std::string what =
+        views_.size() > 1 ? fmt::format("{} runs", views_.size()) : extent(views_.front().run);
     std::string html = element(
         "p",
         fmt::format(
             "This page covers {}. Each product is checked against a reference of higher precision "
             "before it is timed, and a time is the median of products made back to back.",
             what));
-    html += headline_table(captions_, studies_);
-    add_section("Summary", html + machine_table(captions_, studies_));
+    html += headline_table(captions_, views_);
+    add_section("Summary", html + machine_table(captions_, views_));
   }
 
-  void add_run(const Study& study) {
-    const bool is_part = studies_.size() > 1;
-    if (is_part) add_section("Run: " + study.run.name, element("p", extent(study.run) + '.'));
+  void add_run(const RunView& view) {
+    const bool is_part = views_.size() > 1;
+    if (is_part) add_section("Run: " + view.run.name, element("p", extent(view.run) + '.'));
     const auto for_each_side = [&](const auto& make) {
       std::string html;
-      for (const SideTimes& timed : study.sides) html += make(captions_, study, timed);
+      for (const SideTimes& timed : view.sides) html += make(captions_, view, timed);
       return html;
     };
     add_section("Speed-up", for_each_side(speed_up_figure), is_part);
-    add_section("Throughput", throughput_figures(captions_, study), is_part);
-    add_section("CPU or GPU", crossover_figures(captions_, study), is_part);
+    add_section("Throughput", throughput_figures(captions_, view), is_part);
+    add_section("CPU or GPU", crossover_figures(captions_, view), is_part);
     add_section("Performance profile", for_each_side(profile_figure), is_part);
-    add_section("Kernels", kernel_table(captions_, study), is_part);
+    add_section("Kernels", kernel_table(captions_, view), is_part);
     add_section("Times", for_each_side(speed_up_table), is_part);
-    add_section("Failures", failure_table(captions_, study), is_part);
+    add_section("Failures", failure_table(captions_, view), is_part);
   }
 
-  std::vector<Study> studies_;
+  std::vector<RunView> views_;
   Captions captions_;
   int sections_ = 0;
   std::string links_;

@@ -44,14 +44,14 @@ std::vector<std::size_t> order_of(const std::vector<Column>& columns,
   return order;
 }
 
-Series against_entries(const Study& study, std::string name, const Style& look,
+Series against_entries(const RunView& view, std::string name, const Style& look,
                        const std::function<double(std::size_t matrix)>& figure) {
   Series series{std::move(name), look};
-  for (std::size_t i = 0; i < study.labels.size(); ++i) {
-    const auto entries = static_cast<double>(study.run.results[i].matrix.nnz);
+  for (std::size_t i = 0; i < view.labels.size(); ++i) {
+    const auto entries = static_cast<double>(view.run.results[i].matrix.nnz);
     if (const double y = figure(i); plottable(entries) && plottable(y)) {
       series.points.push_back(
-          {entries, y, fmt::format("{}: {}", study.labels[i], text::rounded(y))});
+          {entries, y, fmt::format("{}: {}", view.labels[i], text::rounded(y))});
     }
   }
   return series;
@@ -153,13 +153,13 @@ std::string ratio_figure(Captions& captions, const std::vector<std::string>& lab
       caption);
 }
 
-std::string speed_up_figure(Captions& captions, const Study& study, const SideTimes& timed) {
+std::string speed_up_figure(Captions& captions, const RunView& view, const SideTimes& timed) {
   const std::string& baseline = timed.baseline.name;
-  const std::string note = setting(study.run, timed.on_gpu);
+  const std::string note = setting(view.run, timed.on_gpu);
   std::string caption = fmt::format("Speed-up of each {} kernel over {}", timed.side(), baseline);
-  if (study.labels.size() == 1) {  // Then each kernel can have a row.
+  if (view.labels.size() == 1) {  // Then each kernel can have a row.
     std::vector<std::string> names;
-    Column ratios{study.labels[0]};
+    Column ratios{view.labels[0]};
     for (const Column& kernel : timed.all()) {
       names.push_back(kernel.name);
       ratios.values.push_back(timed.speed_up(kernel).values[0]);
@@ -177,18 +177,18 @@ std::string speed_up_figure(Captions& captions, const Study& study, const SideTi
     caption += fmt::format(" The geometric mean of {} is {}.", kernels[0].name,
                            factor(lead.geometric_mean()));
   }
-  return ratio_figure(captions, study.labels, kernels, speed_ups(timed.paths), baseline, note,
+  return ratio_figure(captions, view.labels, kernels, speed_ups(timed.paths), baseline, note,
                       caption);
 }
 
-std::string throughput_figures(Captions& captions, const Study& study) {
-  const Run& run = study.run;
+std::string throughput_figures(Captions& captions, const RunView& view) {
+  const Run& run = view.run;
   const int value_bytes = run.precision == "f32" ? 4 : 8;
   std::vector<Series> flops;
   std::vector<Series> bytes;
   std::vector<Rule> flop_limits;
   std::vector<Rule> byte_limits;
-  for (const SideTimes& timed : study.sides) {
+  for (const SideTimes& timed : view.sides) {
     const double copy = run.machine.copy_gb_s(timed.on_gpu);
     const double limit = 2 * copy / (value_bytes + 4);
     const char* colour = style(flops.size()).colour;
@@ -198,10 +198,10 @@ std::string throughput_figures(Captions& captions, const Study& study) {
         {false, copy, fmt::format("{} roofline, {}", timed.side(), text::rounded(copy)), colour});
     for (const Column& kernel : timed.principals()) {
       const Style& look = style(flops.size());
-      flops.push_back(against_entries(study, kernel.name, look, [&](std::size_t i) {
+      flops.push_back(against_entries(view, kernel.name, look, [&](std::size_t i) {
         return operations(run.results[i].matrix) / kernel.values[i] / 1e3;
       }));
-      bytes.push_back(against_entries(study, kernel.name, look, [&](std::size_t i) {
+      bytes.push_back(against_entries(view, kernel.name, look, [&](std::size_t i) {
         const Matrix& matrix = run.results[i].matrix;
         const double csr =
             matrix.csr_bytes > 0 ? static_cast<double>(matrix.csr_bytes) : unmeasured;
@@ -234,19 +234,19 @@ Crossover find_crossover(std::vector<std::pair<double, double>> gains) {
   return best;
 }
 
-std::string crossover_figures(Captions& captions, const Study& study) {
+std::string crossover_figures(Captions& captions, const RunView& view) {
   std::vector<Series> gains;
   std::vector<Series> repaid;
   for (const bool moving : {false, true}) {
     const char* name = moving ? "x and y cross the bus" : "x and y stay on the GPU";
     const Style& look = style(moving ? 2 : 0);
-    gains.push_back(against_entries(study, name, look, [&](std::size_t i) {
-      const Result& result = study.run.results[i];
+    gains.push_back(against_entries(view, name, look, [&](std::size_t i) {
+      const Result& result = view.run.results[i];
       return trusted_us(fastest_on_cpu(result), result) /
              (trusted_us(fastest_on_gpu(result), result) + (moving ? result.matrix.vectors_us : 0));
     }));
-    repaid.push_back(against_entries(study, name, look, [&](std::size_t i) {
-      return products_to_repay_gpu(study.run.results[i], moving);
+    repaid.push_back(against_entries(view, name, look, [&](std::size_t i) {
+      return products_to_repay_gpu(view.run.results[i], moving);
     }));
   }
   if (gains[0].points.empty()) return "";
@@ -264,21 +264,21 @@ std::string crossover_figures(Captions& captions, const Study& study) {
                         "matrix for which it never does has no mark.");
 }
 
-std::string profile_figure(Captions& captions, const Study& study, const SideTimes& timed) {
+std::string profile_figure(Captions& captions, const RunView& view, const SideTimes& timed) {
   std::vector<Column> entrants = timed.kernels;
   if (entrants.empty()) {
     entrants = timed.paths;
   } else if (timed.has_baseline()) {
     entrants.insert(entrants.begin() + 1, timed.baseline);
   }
-  Column best{"", std::vector(study.labels.size(), unmeasured)};
+  Column best{"", std::vector(view.labels.size(), unmeasured)};
   for (const Column& entrant : entrants) {
     std::ranges::transform(best.values, entrant.values, best.values.begin(),
                            [](double a, double b) { return std::fmin(a, b); });
   }
   // A time in doubt would count as a loss, and may have been the best.
   for (std::size_t i = 0; i < best.values.size(); ++i) {
-    const Result& result = study.run.results[i];
+    const Result& result = view.run.results[i];
     const auto is_doubtful_entrant = [&](const Measurement& m) {
       const bool entered = std::ranges::count(entrants, m.kernel, &Column::name) > 0 ||
                            (timed.on_gpu && &m == &fastest_cusparse(result));

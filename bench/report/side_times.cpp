@@ -80,33 +80,28 @@ std::vector<Column> SideTimes::principals() const {
   return columns;
 }
 
-Study::Study(const Run& studied) : run(studied) {
-  std::map<std::string, int> uses;
-  for (const Result& result : run.results) ++uses[result.matrix.name];
-  for (const auto& [machine, matrix, measurements] : run.results) {
-    labels.push_back(uses[matrix.name] > 1 ? matrix.source : matrix.name);
-  }
+RunView::RunView(const Run& viewed) : run(viewed), labels(matrix_labels(run.results)) {
   for (const bool on_gpu : {true, false}) {
     SideTimes timed = side_times_on(on_gpu, run);
     if (!timed.principals().empty()) sides.push_back(std::move(timed));
   }
 }
 
-std::vector<SharedMatrix> line_up(std::span<const Study> studies) {
+std::vector<SharedMatrix> line_up(std::span<const RunView> views) {
   std::vector<SharedMatrix> all;
   std::multimap<std::string, std::size_t> by_identity;
-  for (std::size_t run = 0; run < studies.size(); ++run) {
-    for (std::size_t i = 0; i < studies[run].labels.size(); ++i) {
-      const Matrix& matrix = studies[run].run.results[i].matrix;
-      if (!matrix.loaded() && !studies[run].run.results[i].passed()) continue;
+  for (std::size_t run = 0; run < views.size(); ++run) {
+    for (std::size_t i = 0; i < views[run].labels.size(); ++i) {
+      const Matrix& matrix = views[run].run.results[i].matrix;
+      if (!matrix.loaded() && !views[run].run.results[i].passed()) continue;
       const auto identity =
           fmt::format("{} {} {} {}", matrix.rows, matrix.cols, matrix.nnz, matrix.name);
       auto [known, end] = by_identity.equal_range(identity);
       while (known != end && all[known->second].places[run]) ++known;
       if (known == end) {
         known = by_identity.emplace(identity, all.size());
-        all.push_back({studies[run].labels[i], &matrix,
-                       std::vector<std::optional<std::size_t>>(studies.size())});
+        all.push_back(
+            {views[run].labels[i], &matrix, std::vector<std::optional<std::size_t>>(views.size())});
       }
       SharedMatrix& shared = all[known->second];
       shared.places[run] = i;

@@ -40,11 +40,11 @@ struct SideTimes {
   std::vector<Column> all() const;
 };
 
-struct Study {
-  explicit Study(const Run& studied);
+struct RunView {
+  explicit RunView(const Run& viewed);
 
   const Run& run;
-  std::vector<std::string> labels;  ///< The matrices' names, or their sources where names clash
+  std::vector<std::string> labels;  ///< Of the matrices
   std::vector<SideTimes> sides;     ///< The GPU's first
 };
 
@@ -55,6 +55,6 @@ struct SharedMatrix {
 };
 
 /// Every matrix of any run. Two are the same if their names and sizes are, wherever they lay.
-std::vector<SharedMatrix> line_up(std::span<const Study> studies);
+std::vector<SharedMatrix> line_up(std::span<const RunView> views);
 
 }  // namespace tamis::bench::report

@@ -12,8 +12,8 @@ namespace {
 
 Cell count_or_blank(std::int64_t count) { return count > 0 ? count_cell(count) : Cell{}; }
 
-Cell run_cell(const Study& study, std::span<const Study> studies) {
-  return text_cell(studies.size() > 1 ? study.run.name : "");
+Cell run_cell(const RunView& view, std::span<const RunView> views) {
+  return text_cell(views.size() > 1 ? view.run.name : "");
 }
 
 const Measurement* find_kernel(const Result& result, const std::string& kernel) {
@@ -21,14 +21,14 @@ const Measurement* find_kernel(const Result& result, const std::string& kernel) 
   return m == result.measurements.end() ? nullptr : &*m;
 }
 
-std::vector<Cell> kernel_row(const Study& study, const SideTimes& timed, const Column& kernel) {
+std::vector<Cell> kernel_row(const RunView& view, const SideTimes& timed, const Column& kernel) {
   std::int64_t fastest = 0;
   std::int64_t skipped = 0;
   std::int64_t failed = 0;
   Ratios gflops;
   Ratios bytes;
   Ratios setup;
-  for (const Result& result : study.run.results) {
+  for (const Result& result : view.run.results) {
     const Measurement* m = find_kernel(result, kernel.name);
     if (m == nullptr || !doubt(*m, result).empty()) continue;
     fastest += m == &(timed.on_gpu ? fastest_on_gpu(result) : fastest_on_cpu(result));
@@ -70,7 +70,7 @@ std::string never_run(const Run& run) {
     }
   }
   std::string html;
-  for (const auto& [status, kernels, reason] : excuses(firsts)) {
+  for (const auto& [status, kernels, reason] : missing_times(firsts)) {
     html += element("p", fmt::format("Always skipped: {} ({}).", kernels, reason));
   }
   return html;
@@ -91,23 +91,23 @@ Cell speed_up_cell(const Result& result, const std::string& kernel, double basel
 
 }  // namespace
 
-std::string headline_table(Captions& captions, std::span<const Study> studies) {
+std::string headline_table(Captions& captions, std::span<const RunView> views) {
   Sheet sheet{"",
               {"<Run", "<Kernel", "<Baseline", "<Device", "Matrices", "Faster on", "Speed-up",
                "Least", "Most"}};
-  for (const Study& study : studies) {
-    for (const SideTimes& timed : study.sides) {
+  for (const RunView& view : views) {
+    for (const SideTimes& timed : view.sides) {
       if (timed.principals().size() < 2) continue;
       const Ratios speed_up = ratios_of(timed.speed_up(timed.kernels.front()));
-      const Machine& machine = study.run.machine;
-      sheet.rows.push_back({run_cell(study, studies), text_cell(timed.kernels.front().name),
+      const Machine& machine = view.run.machine;
+      sheet.rows.push_back({run_cell(view, views), text_cell(timed.kernels.front().name),
                             text_cell(timed.baseline.name),
                             text_cell(timed.on_gpu ? machine.gpu : machine.cpu)});
       add_ratio_cells(sheet.rows.back(), speed_up);
     }
   }
-  const bool has_paths = std::ranges::any_of(studies, [](const Study& study) {
-    return !study.sides.empty() && !study.sides.front().paths.empty();
+  const bool has_paths = std::ranges::any_of(views, [](const RunView& view) {
+    return !view.sides.empty() && !view.sides.front().paths.empty();
   });
   return captions.table(
       sheet, fmt::format(
@@ -116,15 +116,15 @@ std::string headline_table(Captions& captions, std::span<const Study> studies) {
                  has_paths ? " “Best cuSPARSE” is the fastest of its paths for each matrix." : ""));
 }
 
-std::string machine_table(Captions& captions, std::span<const Study> studies) {
+std::string machine_table(Captions& captions, std::span<const RunView> views) {
   Sheet sheet{"tight",
               {"<Run", "<Precision", "<GPU", "GB/s", "<CPU", "Threads", "GB/s", "<Tamis", "<CUDA",
                "<Driver", "<cuSPARSE", "<Eigen", "<Compiler"}};
-  for (const Study& study : studies) {
-    const Machine& m = study.run.machine;
-    sheet.rows.push_back({run_cell(study, studies), text_cell(study.run.precision),
-                          text_cell(m.gpu), number_cell(m.gpu_copy_gb_s), text_cell(m.cpu),
-                          count_or_blank(m.threads), number_cell(m.cpu_copy_gb_s)});
+  for (const RunView& view : views) {
+    const Machine& m = view.run.machine;
+    sheet.rows.push_back({run_cell(view, views), text_cell(view.run.precision), text_cell(m.gpu),
+                          number_cell(m.gpu_copy_gb_s), text_cell(m.cpu), count_or_blank(m.threads),
+                          number_cell(m.cpu_copy_gb_s)});
     for (const std::string& version : {m.tamis_version, m.cuda_version, m.driver_version,
                                        m.cusparse_version, m.eigen_version, m.compiler_version}) {
       sheet.rows.back().push_back(text_cell(version));
@@ -135,24 +135,24 @@ std::string machine_table(Captions& captions, std::span<const Study> studies) {
                         "large copy, in bytes read and written.");
 }
 
-std::string kernel_table(Captions& captions, const Study& study) {
+std::string kernel_table(Captions& captions, const RunView& view) {
   Sheet sheet{"sortable",
               {"<Kernel", "<On", "Timed", "Skipped", "Failed", "Fastest on", "Speed-up", "Least",
                "Most", "GFLOP/s", "Bytes an entry", "Set-up"}};
-  for (const SideTimes& timed : study.sides) {
+  for (const SideTimes& timed : view.sides) {
     for (const Column& kernel : timed.all()) {
       if (!timed.paths.empty() && kernel.name == timed.baseline.name) continue;
-      sheet.rows.push_back(kernel_row(study, timed, kernel));
+      sheet.rows.push_back(kernel_row(view, timed, kernel));
     }
   }
   return captions.table(sheet,
                         "Each kernel, over the matrices on which it was timed. Speed-up is over "
                         "its side's baseline, and set-up is counted in its own products; they, "
                         "GFLOP/s and bytes are geometric means.") +
-         never_run(study.run);
+         never_run(view.run);
 }
 
-std::string speed_up_table(Captions& captions, const Study& study, const SideTimes& timed) {
+std::string speed_up_table(Captions& captions, const RunView& view, const SideTimes& timed) {
   const std::vector<Column> principals = timed.principals();
   std::vector<Column> kernels = timed.kernels;
   kernels.insert(kernels.end(), timed.paths.begin(), timed.paths.end());
@@ -163,10 +163,10 @@ std::string speed_up_table(Captions& captions, const Study& study, const SideTim
   for (const Column& kernel : principals) sheet.headings.push_back(kernel.name + ", µs");
   for (const Column& kernel : kernels)
     sheet.headings.push_back(kernel.name + (dense ? "" : ", speed-up"));
-  for (std::size_t i = 0; i < study.labels.size(); ++i) {
-    const Result& result = study.run.results[i];
+  for (std::size_t i = 0; i < view.labels.size(); ++i) {
+    const Result& result = view.run.results[i];
     if (!result.matrix.loaded() && !result.passed()) continue;  // It is among the failures.
-    std::vector<Cell> row = {text_cell(study.labels[i]),
+    std::vector<Cell> row = {text_cell(view.labels[i]),
                              result.matrix.loaded() ? count_cell(result.matrix.nnz) : Cell{}};
     for (const Column& kernel : principals) row.push_back(number_cell(kernel.values[i]));
     for (const Column& kernel : kernels) {
@@ -181,13 +181,13 @@ std::string speed_up_table(Captions& captions, const Study& study, const SideTim
                                            timed.side(), kernels.empty() ? "" : ratios));
 }
 
-std::string failure_table(Captions& captions, const Study& study) {
+std::string failure_table(Captions& captions, const RunView& view) {
   Sheet sheet{"sortable long prose", {"<Matrix", "<Status", "<Kernels", "<Reason"}};
-  for (std::size_t i = 0; i < study.labels.size(); ++i) {
-    for (const Excuse& excuse : excuses(study.run.results[i])) {
-      if (excuse.status == Status::skipped) continue;
-      sheet.rows.push_back({text_cell(study.labels[i]), text_cell(excuse.label()),
-                            text_cell(excuse.kernels), text_cell(excuse.reason)});
+  for (std::size_t i = 0; i < view.labels.size(); ++i) {
+    for (const MissingTimes& missing : missing_times(view.run.results[i])) {
+      if (missing.status == Status::skipped) continue;
+      sheet.rows.push_back({text_cell(view.labels[i]), text_cell(missing.label()),
+                            text_cell(missing.kernels), text_cell(missing.reason)});
     }
   }
   return captions.table(sheet,

@@ -16,6 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 bool wants_csv(const ReportArguments& arguments) {
+  if (arguments.output == "/dev/stdout") return false;
   if (!detail::has_extension(arguments.output, {".csv", ".html", ".htm"})) {
     throw UsageError(fmt::format("--out must end in .html or .csv, unlike {}", arguments.output));
   }

@@ -6,6 +6,7 @@
 #include "bench/harness/records/json.hpp"
 #include "bench/harness/records/runs.hpp"
 #include "bench/harness/records/structure.hpp"
+#include "bench/harness/serialize.hpp"
 #include "bench/harness/summary/figures.hpp"
 #include "bench/harness/sweep.hpp"
 #include "src/runtime/text.hpp"

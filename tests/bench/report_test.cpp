@@ -109,9 +109,9 @@ TEST(Page, ComparesRunsOnTheMatricesThatTheyShare) {
 TEST(Page, ProfilesCountAKernelWithNoTimeAsNeverFastEnough) {
   bench::Run run = with_names({"a", "b"});
   run.results[1].measurements[0] = {"auto", true, Status::error};
-  const Study study(run);
+  const RunView view(run);
   Captions captions;
-  const std::string figure = profile_figure(captions, study, study.sides.at(0));
+  const std::string figure = profile_figure(captions, view, view.sides.at(0));
   // The plot spans 290 pixels up to 102%, from 315. auto climbs to half; the baseline, to all.
   EXPECT_THAT(figure, ContainsRegex(R"(315.0H[0-9.]+V172.8H468.0" [^>]*#0063a6)"));
   EXPECT_THAT(figure, ContainsRegex(R"(V172.8H[0-9.]+V30.7H468.0" [^>]*#222222)"));
@@ -199,6 +199,13 @@ TEST_F(ReportCommand, ReadsARunAsEditorsAndScriptsSaveIt) {
     EXPECT_EQ(outcome.err.find(":8: left out") != std::string::npos,
               std::string(saved).ends_with("99 golden"));
   }
+}
+
+TEST_F(ReportCommand, WritesThePageToStandardOutput) {
+  succeed("tamis report golden -o r.html");
+  const test::Outcome outcome = run("tamis report golden -o -");
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_TRUE(outcome.out == read("r.html"));
 }
 
 TEST_F(ReportCommand, PartsJoinedFilesIntoTheirRuns) {

@@ -1,4 +1,4 @@
-// Results as JSON: the records of a run file, and the lines in which a result leaves a child.
+// The records of a run file, as JSON. Their names and order are a stored format.
 #pragma once
 
 #include <string>
@@ -29,10 +29,5 @@ struct Field {
 
 /// A record without the structure, flattened. Every record has the same names.
 std::vector<Field> fields_of(const Measurement& measurement, const Result& result);
-
-/// A whole result. Ends with a newline, and has no other.
-std::string serialize(const Result& result);
-
-Result deserialize(std::string_view line);
 
 }  // namespace tamis::bench

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 namespace tamis::bench {
 namespace {
@@ -95,13 +96,13 @@ double Ratios::geometric_mean() const {
 double Ratios::minimum() const { return empty() ? unmeasured : std::ranges::min(values_); }
 double Ratios::maximum() const { return empty() ? unmeasured : std::ranges::max(values_); }
 
-std::vector<Excuse> excuses(const Result& result) {
+std::vector<MissingTimes> missing_times(const Result& result) {
   std::map<std::pair<Status, std::string>, std::vector<std::string>> groups;
   for (const Measurement& m : result.measurements) {
     const std::string reason = m.status == Status::ok ? doubt(m, result) : m.reason;
     if (m.status != Status::ok || !reason.empty()) groups[{m.status, reason}].push_back(m.kernel);
   }
-  std::vector<Excuse> all;
+  std::vector<MissingTimes> all;
   for (const auto& [why, kernels] : groups) {
     const std::string who = kernels.size() > 4
                                 ? fmt::format("{} and {} more", kernels.front(), kernels.size() - 1)
@@ -111,11 +112,24 @@ std::vector<Excuse> excuses(const Result& result) {
   return all;
 }
 
-const char* Excuse::label() const { return status == Status::ok ? "in doubt" : to_string(status); }
+const char* MissingTimes::label() const {
+  return status == Status::ok ? "in doubt" : to_string(status);
+}
 
 bool has_doubt(const Result& result) {
   return std::ranges::any_of(result.measurements,
                              [&](const Measurement& m) { return !doubt(m, result).empty(); });
+}
+
+std::vector<std::string> matrix_labels(std::span<const Result> results) {
+  std::map<std::string, std::set<std::string>> sources;
+  for (const Result& result : results) sources[result.matrix.name].insert(result.matrix.source);
+  std::vector<std::string> labels;
+  labels.reserve(results.size());
+  for (const auto& [machine, matrix, measurements] : results) {
+    labels.push_back(sources[matrix.name].size() > 1 ? matrix.source : matrix.name);
+  }
+  return labels;
 }
 
 const char* to_string(Status status) {

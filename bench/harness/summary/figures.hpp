@@ -1,6 +1,7 @@
 // What follows from measurements. A figure whose inputs are missing is `unmeasured`.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -58,7 +59,7 @@ class Ratios {
 };
 
 /// Why some kernels have no time, or none to trust.
-struct Excuse {
+struct MissingTimes {
   Status status;        ///< `ok` for a time in doubt
   std::string kernels;  ///< Such as "ell, padded-csr" or "auto and 19 more"
   std::string reason;
@@ -66,9 +67,12 @@ struct Excuse {
   const char* label() const;
 };
 
-std::vector<Excuse> excuses(const Result& result);
+std::vector<MissingTimes> missing_times(const Result& result);
 
 bool has_doubt(const Result& result);
+
+/// Each matrix's name, or its source if another source has the same name.
+std::vector<std::string> matrix_labels(std::span<const Result> results);
 
 /// Which kernel to use, and when it pays: a sentence or two, a line each.
 std::string verdict(const Result& result);

@@ -40,12 +40,12 @@ std::string timed_kernels(const Result& result) {
   return table.text();
 }
 
-std::string excused_kernels(const Result& result) {
+std::string untimed_kernels(const Result& result) {
   std::string text;
-  for (const Excuse& excuse : excuses(result)) {
-    text +=
-        text::printable(fmt::format("{} ({}): {}", excuse.label(), excuse.kernels, excuse.reason)) +
-        '\n';
+  for (const MissingTimes& missing : missing_times(result)) {
+    text += text::printable(
+                fmt::format("{} ({}): {}", missing.label(), missing.kernels, missing.reason)) +
+            '\n';
   }
   return text;
 }
@@ -64,7 +64,7 @@ std::string format_machine(const Machine& machine) {
 }
 
 std::string format_result(const Result& result) {
-  return heading(result.matrix) + timed_kernels(result) + excused_kernels(result) + verdict(result);
+  return heading(result.matrix) + timed_kernels(result) + untimed_kernels(result) + verdict(result);
 }
 
 std::string format_summary(std::span<const Result> results) {
@@ -75,18 +75,16 @@ std::string format_summary(std::span<const Result> results) {
   Ratios setup;
   Ratios bytes;
   Ratios cpu_speed_up;
-  for (const Result& result : results) {
+  const std::vector<std::string> labels = matrix_labels(results);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const Result& result = results[i];
     const Measurement& peer = fastest_cusparse(result);
     const Measurement& plan = fastest_named(result, "auto");
     const Measurement& eigen = fastest_named(result, "eigen");
     const Measurement& cpu = fastest_named(result, "cpu");
     const double plan_bytes = plan.kernel.empty() ? unmeasured : static_cast<double>(plan.bytes);
-    const bool has_namesake = std::ranges::any_of(results, [&](const Result& other) {
-      return other.matrix.name == result.matrix.name && other.matrix.source != result.matrix.source;
-    });
     table.add_row(
-        {has_namesake ? result.matrix.source : result.matrix.name, peer.kernel,
-         text::rounded(peer.median_us), text::rounded(plan.median_us),
+        {labels[i], peer.kernel, text::rounded(peer.median_us), text::rounded(plan.median_us),
          text::times(gpu_speed_up.add(speed_up(plan, peer, result))),
          text::rounded(setup.add(plan.setup_us / trusted_us(peer, result))),
          text::times(bytes.add(plan_bytes / static_cast<double>(result.matrix.csr_bytes))),

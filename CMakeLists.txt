@@ -25,9 +25,9 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 include(cmake/Cuda.cmake)
 include(cmake/Optimisation.cmake)
+include(cmake/OwnTarget.cmake)
 include(cmake/Sanitizers.cmake)
 include(cmake/Sources.cmake)
-include(cmake/Warnings.cmake)
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(fmt REQUIRED)

@@ -2,25 +2,49 @@
 #pragma once
 
 #include <cstddef>
+#include <type_traits>
 
 #include "kernels/sparse/pattern.hpp"
 
 namespace tamis::detail {
 
-/// An extent of 1 that the compiler knows of.
-struct Single {
-  TAMIS_HOST_DEVICE constexpr operator u32() const { return 1; }
+/// A block's height or width, where the compiler knows it. Otherwise that is a `u32`.
+template <u32 N>
+struct Fixed {
+  TAMIS_HOST_DEVICE constexpr operator u32() const { return N; }
 };
+using Single = Fixed<1>;
+
+/// The most that an extent may be.
+template <class Extent>
+inline constexpr u32 bound_of = 8;
+template <u32 N>
+inline constexpr u32 bound_of<Fixed<N>> = N;
+
+template <class Extent>
+inline constexpr bool is_fixed = !std::is_same_v<Extent, u32>;
+
+/// `body(i)` for each i below `extent`, unrolled, so that arrays stay in registers.
+template <class Extent, class Body>
+TAMIS_HOST_DEVICE void unrolled(Extent extent, Body body) {
+#ifdef __CUDA_ARCH__
+#pragma unroll
+#endif
+  for (u32 i = 0; i < bound_of<Extent>; ++i) {
+    if (i < extent) body(i);
+  }
+}
 
 /// The pattern's rows and columns are *nodes*, and each of its entries is a block. The values lie
 /// as those of a CSR matrix with every block full: all of a node's first row, then its second.
-/// `Extent` is `u32` or `Single`.
-template <class V, class U = u32, class Extent = u32>
+template <class V, class U = u32, class Height = u32, class Width = Height>
 struct BlockCsr {
+  static constexpr bool is_scalar = bound_of<Height> == 1 && bound_of<Width> == 1;
+
   CsrPattern<U> pattern;
   V* values = nullptr;
-  Extent height{};
-  Extent width{};
+  Height height{};
+  Width width{};
 
   TAMIS_HOST_DEVICE U rows() const { return pattern.rows * height; }
   TAMIS_HOST_DEVICE std::size_t size() const {
@@ -33,22 +57,17 @@ struct BlockCsr {
   }
   /// Row r of the block that is `entry`, which belongs to `node`.
   TAMIS_HOST_DEVICE V* block_row(U node, U entry, u32 r) const {
-    if constexpr (std::is_same_v<Extent, Single>) {
-      return values + entry;
+    if constexpr (bound_of<Height> == 1) {
+      return values + std::size_t{entry} * width;
     } else {
       const U first = pattern.offsets[node];
       return row_values(first, pattern.length(node), r) + std::size_t{entry - first} * width;
     }
   }
 
-  /// The same, with extents of another type.
-  template <class To>
-  BlockCsr<V, U, To> with_extent() const {
-    if constexpr (std::is_same_v<To, Single>) {
-      return {pattern, values};
-    } else {
-      return {pattern, values, height, width};
-    }
+  template <class NewHeight, class NewWidth>
+  BlockCsr<V, U, NewHeight, NewWidth> with_extents(NewHeight new_height, NewWidth new_width) const {
+    return {pattern, values, new_height, new_width};
   }
 };
 

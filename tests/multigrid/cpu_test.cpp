@@ -23,6 +23,11 @@ TEST(MultigridOnCpu, IterationsHardlyGrowWithTheGrid) {
   EXPECT_LE(on_cpu(Grid{.n = 200, .flow = 1000}.matrix()).iterations(Bicgstab{}), 40);
 }
 
+TEST(MultigridOnCpu, ASevenPointStencilKeepsUnderTwoAndAHalfTimesItsMatrix) {
+  const Matrix a = generate<double>("gen:stencil7:40");
+  EXPECT_LE(on_cpu(a).report().bytes, 2.5 * (12 * a.nnz() + 4 * a.rows));
+}
+
 TEST(MultigridOnCpu, AnisotropyIsFollowedAndNotTakenForBlocks) {
   const auto m =
       on_cpu(Grid{100, true, [](int, int, int axis) { return axis ? 1 : 1e-4; }}.matrix());

@@ -91,6 +91,21 @@ TEST_P(Multigrid, NoScaleIsBeyondItsFloats) {
     for (double& element : far) element *= of_a / of_r;
     EXPECT_EQ(far, plain) << of_a << " and " << of_r;
   }
+  const Truss sheet(2, 16, 6);
+  const MultigridOptions<double> options{.coordinates = sheet.coordinates.view()};
+  const Vector load = noise(sheet.matrix.rows);
+  Vector far = on(scaled(sheet.matrix, 0x1p600), options).apply(load);
+  for (double& element : far) element *= 0x1p600;
+  EXPECT_EQ(far, on(sheet.matrix, options).apply(load));
+}
+
+TEST_P(Multigrid, FindsTheConstantBehindAScalingOfTheUnknowns) {
+  const Matrix a = Grid{30}.matrix();
+  const Vector exponents = noise(a.rows);
+  const auto m = on(changed(a, [&](int row, int column, double& value) {
+    value *= std::exp(2 * (exponents[row] + exponents[column]));
+  }));
+  EXPECT_LE(m.iterations(), 18);
 }
 
 TEST_P(Multigrid, TakesPenaltyAndIdentityRowsAndFloatingParts) {
@@ -171,6 +186,28 @@ TEST_P(Multigrid, TakesBlocksThatAreNeitherFullNorSymmetric) {
   EXPECT_FALSE(m.report().hermitian);
   EXPECT_EQ(m.report().levels[0].entries, sheet.matrix.nnz());
   EXPECT_LE(m.iterations(Bicgstab{}), 18);
+}
+
+/// Rounding apart, the cycle is the same whether R A P is mirrored or not, and on either side.
+TEST_P(Multigrid, BlocksOfAnyShapeGiveOneCycle) {
+  const Truss beam(3, 8, 4);
+  const Vector vectors = noise(8 * beam.matrix.rows);
+  const auto rows = beam.matrix.rows;
+  const Matrix nearly = changed(beam.matrix, [](int row, int column, double& value) {
+    if (row < column) value *= 1 + 1e-12;
+  });
+  const Vector r = noise(rows, 2);
+  for (const MultigridOptions<double>& options :
+       {MultigridOptions<double>{.coordinates = beam.coordinates.view()},
+        {.near_null = {vectors, rows, 8}, .block_size = 4},
+        {.near_null = {vectors, rows, 1}, .block_size = 3},
+        {.near_null = {vectors, rows, 2}, .block_size = 1}}) {
+    const auto m = on(beam.matrix, options);
+    ASSERT_GT(m.report().levels.size(), 1);
+    const Vector expected = Preconditioned(false, nearly, options).apply(r);
+    const double size = std::sqrt(dot(expected, expected) / rows);
+    EXPECT_THAT(m.apply(r), testing::Pointwise(testing::DoubleNear(1e-3 * size), expected));
+  }
 }
 
 TEST_P(Multigrid, RefusalsNameTheirCause) {

@@ -32,6 +32,48 @@ TEST(SparseOnCpu, ThreadsChangeNoBitAndNewValuesAllocateNothing) {
   EXPECT_TRUE(square == multiply(matrix, matrix, Cpu{1}));
 }
 
+TEST(SparseOnCpu, MultiplyTakesRowsThatRepeatOrShiftAndColumnsFarApart) {
+  for (const char* spec : {"gen:stencil7:9", "gen:fem3:4", "gen:mesh:6"}) {
+    const auto a = generate<double>(spec);
+    // Spread out, columns share slots in the tables.
+    for (const int stride : {1, 3'001, 1 << 16}) {
+      auto b = a;
+      b.cols *= stride;
+      for (int& column : b.columns) column *= stride;
+      Coo<double> terms{a.rows, b.cols};
+      for (int row = 0; row < a.rows; ++row) {
+        for (int i = a.row_offsets[row]; i < a.row_offsets[row + 1]; ++i) {
+          for (int j = b.row_offsets[a.columns[i]]; j < b.row_offsets[a.columns[i] + 1]; ++j) {
+            terms.row_indices.push_back(row);
+            terms.columns.push_back(b.columns[j]);
+            terms.values.push_back(a.values[i] * b.values[j]);
+          }
+        }
+      }
+      const auto expected = assemble(terms, Cpu{});
+      const auto found = multiply(a, b, Cpu{});
+      ASSERT_EQ(found.row_offsets, expected.row_offsets) << spec << " by " << stride;
+      ASSERT_EQ(found.columns, expected.columns) << spec << " by " << stride;
+      for (std::size_t i = 0; i < found.values.size(); ++i) {
+        ASSERT_NEAR(found.values[i], expected.values[i], 1e-10);
+      }
+    }
+  }
+}
+
+TEST(SparseOnCpu, MultiplyForgetsAColumnThatWasLastSeenLongAgo) {
+  // Two rows that meet the same column, as far apart as a thread's stamps go.
+  for (const int gap : {65'534, 65'535, 65'536}) {
+    Csr<double> a{gap + 1, 3, {0}, {}, Doubles(gap + 1, 1)};
+    for (int row = 0; row <= gap; ++row) {
+      a.columns.push_back(row % gap == 0 ? 2 : row % 2);
+      a.row_offsets.push_back(row + 1);
+    }
+    const Csr<double> identity{3, 3, {0, 1, 2, 3}, {0, 1, 2}, {1, 1, 1}};
+    EXPECT_EQ(multiply(a, identity, Cpu{1}).columns, a.columns);
+  }
+}
+
 TEST(PrimitivesOnCpu, GatherAndScatterSkipWhatIsOutOfRange) {
   const std::vector<int> indices{2, -1, 0, 3, 2};
   Doubles gathered(5, 9), scattered(3, 9);

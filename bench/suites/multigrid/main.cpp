@@ -66,6 +66,7 @@ double time_to_solution(const Case& matrix, Where where, const std::size_t& peak
 
   double least = HUGE_VAL;
   double peak_over_csr = 0;
+  double update_peak_over_csr = 0;
   for (int run = 0; run < 4; ++run) {
     auto x = placed(std::vector<double>(a.rows), where);
     Stopwatch watch;
@@ -80,6 +81,7 @@ double time_to_solution(const Case& matrix, Where where, const std::size_t& peak
     if (run == 0) peak_over_csr = static_cast<double>(peak) / csr_bytes;
     m.update(a.values);
     const double update_ms = watch.lap_ms();
+    if (run == 0) update_peak_over_csr = static_cast<double>(peak) / csr_bytes;
 
     const double total = plan_ms + multigrid_ms + solve_ms;
     if (run == 0 || total > least) continue;
@@ -93,7 +95,9 @@ double time_to_solution(const Case& matrix, Where where, const std::size_t& peak
                       {"levels", m.report.levels.size()},
                       {"complexity", m.report.operator_complexity},
                       {"kept_over_csr", static_cast<double>(m.report.bytes) / csr_bytes}};
-    if (peak > 0) state.counters["peak_over_csr"] = peak_over_csr;
+    if (peak == 0) continue;
+    state.counters["peak_over_csr"] = peak_over_csr;
+    state.counters["update_peak_over_csr"] = update_peak_over_csr;
   }
   return 1000 * least;
 }

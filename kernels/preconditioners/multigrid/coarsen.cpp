@@ -5,7 +5,6 @@
 #include "kernels/preconditioners/multigrid/near_null.hpp"
 #include "kernels/sparse/product/product.hpp"
 #include "kernels/sparse/reduce_rows.hpp"
-#include "kernels/sparse/reorder.hpp"
 
 namespace tamis::detail::amg {
 
@@ -70,14 +69,11 @@ OwnedCouplings<Where> find_couplings(BlockCsr<const W, u32, Single> a, const W* 
   return {graph, std::move(pulls), std::move(nodes), std::move(roots)};
 }
 
-/// The weights by aggregate.
-template <class Where>
-Weights<Where> transposed_weights(const Weights<Where>& weights, Where where) {
-  auto turned = transposed(weights.pattern.view(), where);
-  Array<float, Where> values(weights.values.size(), where);
-  turned.template gather<float>({weights.values.data()}, values.data(), where);
-  return {{turned.pattern.cols, std::move(turned.offsets), std::move(turned.columns)},
-          std::move(values)};
+template <class F, class Where>
+Array<F, Where> as_values(const Members<Where>& members, Where where) {
+  const Share* share = members.shares.data();
+  return tabulate<F>(members.shares.size(), where,
+                     [=] TAMIS_LAMBDA(std::size_t i) { return as<F>(share[i].weight()); });
 }
 
 template <class F, class Where>
@@ -89,16 +85,21 @@ Array<F, Where> as_values(Array<float, Where> weights, Where where) {
 
 struct Settings {
   float threshold;  ///< of a strong coupling
-  float step;       ///< of the weights' smoothing
+  Smoothing smoothing;
 };
 
-inline Settings settings_for(bool is_finest, bool has_vectors, bool hermitian) {
+inline Settings settings_for(CsrPattern<u32> graph, bool is_finest, bool has_vectors,
+                             bool hermitian) {
   // An aggregate with several unknowns costs more, so it had better be larger. Coarse matrices have
   // many more couplings, and smaller aggregates cost little there.
   const float fine = has_vectors ? 0.2F : 0.25F;
   const float coarse = hermitian ? 0.45F : 0.35F;
+  // Where nodes have few neighbours, four weights would make A P larger than A.
+  if (is_finest && hermitian && !has_vectors && graph.entries < u64{8} * graph.rows) {
+    return {fine, {0.8F, 3, 4}};
+  }
   // In a flow, a long step would move P upstream and R downstream until R A P lost its diagonal.
-  return {is_finest ? fine : coarse, hermitian ? 0.9F : 0.6F};
+  return {is_finest ? fine : coarse, {hermitian ? 0.9F : 0.6F, most_weights, 10}};
 }
 
 /// The weights of P, and of R's adjoint if those differ.
@@ -118,11 +119,11 @@ Transfers<Where> choose_weights(BlockCsr<const W, u32, Single> nodes, const W* s
   if (aggregates.count > nodes.pattern.rows - nodes.pattern.rows / 4) {
     aggregates = {filled(nodes.pattern.rows, no_aggregate, where), 0};
   }
-  Transfers<Where> transfers{weigh(couplings.view(), aggregates, settings.step, where), {}};
-  if (hermitian || settings.step == 0) return transfers;
+  Transfers<Where> transfers{weigh(couplings.view(), aggregates, settings.smoothing, where), {}};
+  if (hermitian || settings.smoothing.step == 0) return transfers;
   couplings = {};
   couplings = find_couplings(nodes, scale, true, where);
-  transfers.restriction = weigh(couplings.view(), aggregates, settings.step, where);
+  transfers.restriction = weigh(couplings.view(), aggregates, settings.smoothing, where);
   return transfers;
 }
 
@@ -130,8 +131,12 @@ template <class W, class Where>
 OwnedPattern<u32, Where> coarsen(Level<W, Where>& level, bool is_finest, const W* values,
                                  const Scaling<W, Where>& scaling, NearNull<W, Where>& near_null,
                                  Character character, Where where) {
+  if (is_finest && near_null.values.empty()) {
+    near_null.values =
+        find_scaled_constant<W>({level.a.view(), values}, scaling.scale.data(), where);
+  }
   const bool has_vectors = !near_null.values.empty();
-  const Settings usual = settings_for(is_finest, has_vectors, character.hermitian);
+  const Settings usual = settings_for(level.a.view(), is_finest, has_vectors, character.hermitian);
   const double* weight = scaling.weight.data();
   Array<W, Where> energies;
   if (has_vectors) energies = node_matrix(level.as_a(values), weight, near_null, where);
@@ -139,14 +144,14 @@ OwnedPattern<u32, Where> coarsen(Level<W, Where>& level, bool is_finest, const W
                                              has_vectors ? energies.data() : values};
 
   Transfers<Where> transfers;
-  Weights<Where> members;
+  Members<Where> members;
   OwnedPattern<u32, Where> coarse;
   // In a graph where all nodes are near one another, smoothed weights make the next level dense.
-  for (const Settings settings : {usual, Settings{usual.threshold, 0}}) {
+  for (const Settings settings : {usual, Settings{usual.threshold, {0, 1, 10}}}) {
     transfers = choose_weights(nodes, has_vectors ? nullptr : scaling.scale.data(), settings,
                                character.hermitian, where);
     const bool differ = !transfers.restriction.values.empty();
-    members = transposed_weights(differ ? transfers.restriction : transfers.prolongation, where);
+    members = members_of(differ ? transfers.restriction : transfers.prolongation, where);
     level.ap = product_pattern(nodes.pattern, transfers.prolongation.pattern.view(), where);
     coarse = product_pattern(members.pattern.view(), level.ap.view(), where);
     if (coarse.columns.size() <= 2 * level.a.columns.size()) break;
@@ -155,7 +160,7 @@ OwnedPattern<u32, Where> coarsen(Level<W, Where>& level, bool is_finest, const W
   const bool differ = !transfers.restriction.values.empty();
   level.coarse_block = near_null.vectors;
   if (has_vectors) {
-    auto factors = factor_aggregates({members.pattern.view(), members.values.data(), 1, 1},
+    auto factors = factor_aggregates({members.pattern.view(), members.shares.data(), 1, 1},
                                      level.block, weight, near_null, where);
     level.p_values =
         weighted_blocks(transfers.prolongation, level.block, near_null, factors, where);
@@ -167,9 +172,12 @@ OwnedPattern<u32, Where> coarsen(Level<W, Where>& level, bool is_finest, const W
           {members.pattern.view(), level.r_values.data(), level.coarse_block, level.block}, where);
     }
     near_null = std::move(factors);
-  } else {
+  } else if (differ) {
     level.p_values = as_values<Narrow<W>>(std::move(transfers.prolongation.values), where);
-    if (differ) level.r_values = as_values<Narrow<W>>(std::move(members.values), where);
+    level.r_values = as_values<Narrow<W>>(members, where);
+  } else {
+    level.shares = std::move(members.shares);
+    transfers.prolongation.pattern.columns = {};
   }
   level.p = std::move(transfers.prolongation.pattern);
   level.r = std::move(members.pattern);

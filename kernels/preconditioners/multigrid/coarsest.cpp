@@ -1,25 +1,30 @@
-// The coarsest level's inverse. It is small enough that the host finds it soonest.
+// The coarsest level's inverse.
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "kernels/backend/loops.hpp"
 #include "kernels/preconditioners/multigrid/hierarchy.hpp"
+
+#if defined(TAMIS_GPU_SIDE) && TAMIS_HAS_CUDA
+#include "kernels/preconditioners/multigrid/invert.cuh"
+#endif
 
 namespace tamis::detail::amg {
 
 /// Gauss-Jordan elimination in place, on the largest diagonal entry left. At each step, the pivot's
 /// column holds a vector whose energy the pivot is, so `noise` tells whether that is a null vector.
 template <class W>
-void invert_with_springs(W* a, const W* noise, u32 size) {
+void invert_with_springs(W* a, const double* noise, u32 size, Cpu) {
   std::vector<bool> done(size);
   for (u32 step = 0; step < size; ++step) {
     u32 k = std::find(done.begin(), done.end(), false) - done.begin();
     for (u32 i = k; i < size; ++i) {
       if (!done[i] && magnitude(a[i * size + i]) > magnitude(a[k * size + k])) k = i;
     }
-    double doubt = real_part(noise[k]);
+    double doubt = noise[k];
     for (u32 i = 0; i < size; ++i) {
-      if (done[i]) doubt += squared(a[i * size + k]) * real_part(noise[i]);
+      if (done[i]) doubt += squared(a[i * size + k]) * noise[i];
     }
     done[k] = true;
 
@@ -35,25 +40,26 @@ void invert_with_springs(W* a, const W* noise, u32 size) {
   }
 }
 
+#if defined(TAMIS_GPU_SIDE) && !TAMIS_HAS_CUDA
+template <class W>
+void invert_with_springs(W*, const double*, u32, Gpu) {
+  throw_no_cuda();
+}
+#endif
+
 template <class W, class Where>
 void invert_coarsest(BlockCsr<const W> a, const Scaling<W, Where>& scaling, Character character,
                      W* inverse, Where where) {
   const u32 size = a.rows();
   const W* scale = scaling.scale.data();
   const double* mass = scaling.mass.data();
-  // The scaled matrix, and a last row of each unknown's rounding error.
-  const auto dense = tabulate<W>(size * (size + 1), where, [=] TAMIS_LAMBDA(u32 i) {
-    const u32 row = i / size;
-    const u32 column = i % size;
-    const double of_column = magnitude(scale[column]);
-    if (row == size) return as<W>(character.noise * (mass[column] * of_column) * of_column);
-    return of_column * (scale[row] * value_at(a, row, column));
+  generate_into(inverse, size * size, where, [=] TAMIS_LAMBDA(u32 i) {
+    return magnitude(scale[i % size]) * (scale[i / size] * value_at(a, i / size, i % size));
   });
-  std::vector<W> on_host(dense.size());
-  copy_elements(dense.data(), dense.size(), on_host.data(), where);
-  synchronize(where);
-  invert_with_springs(on_host.data(), on_host.data() + size * size, size);
-  copy_elements(on_host.data(), size * size, inverse, where);
+  const auto noise = tabulate<double>(size, where, [=] TAMIS_LAMBDA(u32 i) {
+    return character.noise * (mass[i] * magnitude(scale[i])) * magnitude(scale[i]);
+  });
+  invert_with_springs(inverse, noise.data(), size, where);
   synchronize(where);
 }
 

@@ -1,7 +1,7 @@
 // The graph that coarsening sees, whatever the matrix's type and blocks are.
 #pragma once
 
-#include "kernels/sparse/canonical.hpp"
+#include "kernels/preconditioners/multigrid/hierarchy.hpp"
 
 namespace tamis::detail::amg {
 
@@ -50,10 +50,26 @@ struct Weights {
   Array<float, Where> values;
 };
 
-/// A node takes the share `step` from the aggregates that pull it most, and the rest from its own.
+/// A node takes the share `step` from the aggregates that pull it, and the rest from its own.
+struct Smoothing {
+  float step;
+  int most;    ///< how many weights stay
+  u32 spread;  ///< the largest of those is less than this many times any other
+};
+
 /// Allocates and synchronises.
 template <class Where>
-Weights<Where> weigh(Couplings couplings, const Aggregates<Where>& aggregates, float step,
+Weights<Where> weigh(Couplings couplings, const Aggregates<Where>& aggregates, Smoothing smoothing,
                      Where where);
+
+/// The same weights, by aggregate.
+template <class Where>
+struct Members {
+  OwnedPattern<u32, Where> pattern;
+  Array<Share, Where> shares;
+};
+
+Members<Cpu> members_of(const Weights<Cpu>& weights, Cpu cpu);
+Members<Gpu> members_of(const Weights<Gpu>& weights, Gpu gpu);
 
 }  // namespace tamis::detail::amg

@@ -8,9 +8,14 @@
 
 #include "kernels/backend/run_pass.hpp"
 #include "kernels/sparse/reduce_rows.hpp"
+#include "src/runtime/no_cuda.hpp"
 
 #if defined(TAMIS_GPU_SIDE) && TAMIS_HAS_CUDA
+#include "kernels/preconditioners/multigrid/stream_nodes.cuh"
 #include "kernels/preconditioners/multigrid/stream_rows.cuh"
+#elif !defined(TAMIS_GPU_SIDE)
+#include "kernels/preconditioners/multigrid/stream_nodes.hpp"
+#include "kernels/preconditioners/multigrid/stream_rows.hpp"
 #endif
 
 namespace tamis::detail::amg {
@@ -103,45 +108,52 @@ struct FinishRow {
   }
 };
 
-/// A `Width` of 0 means any.
-template <class F, class Extent, u32 Width>
-struct BlockTimesVector {
-  BlockCsr<const F, u32, Extent> a;
+template <class F>
+struct EntryTimesVector {
+  BlockCsr<const F, u32, Single> a;
   const F* x;
 
-  TAMIS_HOST_DEVICE F operator()(u32 node, u32 r, u32 entry) const {
-    const u32 width = Width != 0 ? Width : a.width;
-    const F* values = a.block_row(node, entry, r);
-    const F* of_column = x + a.pattern.columns[entry] * width;
-    F sum = values[0] * of_column[0];
-    for (u32 k = 1; k < width; ++k) sum += values[k] * of_column[k];
-    return sum;
+  TAMIS_HOST_DEVICE F operator()(u32, u32, u32 entry) const {
+    return a.values[entry] * x[a.pattern.columns[entry]];
   }
 };
 
-template <u32 Width, class F, class Extent, class Outcome, class Where>
-void multiply_blocks(BlockCsr<const F, u32, Extent> a, const F* x, Outcome outcome,
-                     const std::int64_t* stop, Where on) {
-  reduce_rows(a.pattern, a.height, on, BlockTimesVector<F, Extent, Width>{a, x},
-              FinishRow<Outcome>{outcome}, stop);
+/// Enqueues `outcome` for each row of A x.
+template <class F, class Height, class Width, class Outcome, class Where>
+void multiply(BlockCsr<const F, u32, Height, Width> a, const F* x, Outcome outcome,
+              const std::int64_t* stop, Where on) {
+  if constexpr (is_gpu<Where> && !TAMIS_HAS_CUDA) {
+    throw_no_cuda();
+  } else if constexpr (!decltype(a)::is_scalar) {
+    stream_nodes(a, x, outcome, stop, on);
+  } else if constexpr (is_gpu<Where> || is_real<F>) {
+    stream_rows(a, x, outcome, stop, on);
+  } else {
+    reduce_rows(a.pattern, Single{}, on, EntryTimesVector<F>{a, x}, FinishRow<Outcome>{outcome},
+                stop);
+  }
 }
 
-template <class F, class Outcome, class Where>
-void multiply(BlockCsr<const F> a, const F* x, Outcome outcome, const std::int64_t* stop,
-              Where on) {
-  if (a.height == 1 && a.width == 1) {
-    const auto scalars = a.template with_extent<Single>();
-#if defined(TAMIS_GPU_SIDE) && TAMIS_HAS_CUDA
-    return stream_rows(scalars, x, outcome, stop, on);
-#else
-    return multiply_blocks<1>(scalars, x, outcome, stop, on);
-#endif
-  }
-  if constexpr (is_real<F>) {  // Elasticity's widths
-    if (a.width == 3) return multiply_blocks<3>(a, x, outcome, stop, on);
-    if (a.width == 6) return multiply_blocks<6>(a, x, outcome, stop, on);
-  }
-  multiply_blocks<0>(a, x, outcome, stop, on);
+template <class W, class Where>
+void go_down(Level<W, Where>& level, Narrow<W>* coarse_b, const std::int64_t* stop, Where on) {
+  using F = Narrow<W>;
+  const auto smoothing = level.template as_a<const F>(level.smoothing.data());
+  const auto restriction = level.template as_r<const F>(level.restriction.data());
+  with_extents<W>(level.block, level.coarse_block, [&](auto fine, auto coarse) {
+    multiply<F>(smoothing.with_extents(fine, fine), level.b.data(), Store<F>{level.x.data()}, stop,
+                on);
+    multiply<F>(restriction.with_extents(coarse, fine), level.x.data(), Store<F>{coarse_b}, stop,
+                on);
+  });
+}
+
+template <class W, class Outcome, class Where>
+void go_up(const Level<W, Where>& level, const Narrow<W>* coarse_x, Outcome outcome,
+           const std::int64_t* stop, Where on) {
+  const auto prolongation = level.as_ap(level.prolongation.data());
+  with_extents<W>(level.block, level.coarse_block, [&](auto fine, auto coarse) {
+    multiply(prolongation.with_extents(fine, coarse), coarse_x, outcome, stop, on);
+  });
 }
 
 /// In double, because the inverse's entries are large, and nearly cancel.
@@ -182,23 +194,16 @@ void run_cycle(Hierarchy<Wide<V>, Where>& hierarchy, const V* r, V* z, const std
   }
 
   const std::size_t coarsest = levels.size() - 1;
-  for (std::size_t k = 0; k < coarsest; ++k) {
-    auto& level = levels[k];
-    multiply<F>(level.template as_a<const F>(level.smoothing.data()), level.b.data(),
-                Store<F>{level.x.data()}, stop, on);
-    multiply<F>(level.template as_r<const F>(level.restriction.data()), level.x.data(),
-                Store<F>{levels[k + 1].b.data()}, stop, on);
-  }
+  for (std::size_t k = 0; k < coarsest; ++k) go_down(levels[k], levels[k + 1].b.data(), stop, on);
   solve_coarsest(hierarchy, Store<F>{levels[coarsest].x.data()}, stop, on);
   for (std::size_t k = coarsest; k-- > 0;) {
     auto& level = levels[k];
-    const auto prolongation = level.template as_ap<const F>(level.prolongation.data());
     const Correct<F> correct{level.b.data(), level.x.data()};
     const F* const coarse = levels[k + 1].x.data();
     if (k > 0) {
-      multiply(prolongation, coarse, correct, stop, on);
+      go_up(level, coarse, correct, stop, on);
     } else {
-      multiply(prolongation, coarse, LeaveCycle<V>{correct, scale, range, z}, stop, on);
+      go_up(level, coarse, LeaveCycle<V>{correct, scale, range, z}, stop, on);
     }
   }
 }

@@ -9,6 +9,7 @@
 #include "kernels/backend/arithmetic.hpp"
 #include "kernels/sparse/blocks.hpp"
 #include "kernels/sparse/canonical.hpp"
+#include "kernels/sparse/product/rows.hpp"
 
 namespace tamis::detail::amg {
 
@@ -18,6 +19,40 @@ using Narrow = std::conditional_t<is_real<W>, float, Complex<float>>;
 
 /// A level with no more rows is inverted.
 inline constexpr u32 most_coarsest_rows = 150;
+
+/// Weights are counted in these steps, so that their sum is exact, and a constant is interpolated
+/// with no error at all.
+inline constexpr u32 whole_weight = 1 << 14;
+/// The most aggregates that a node takes from.
+inline constexpr int most_weights = 4;
+
+/// An entry of R, which is a weight, and the place of its twin in a row of P.
+struct Share {
+  u16 code;
+
+  TAMIS_HOST_DEVICE static Share of(float weight, u32 place) {
+    return {static_cast<u16>((static_cast<u32>(weight * whole_weight) - 1) * most_weights + place)};
+  }
+  TAMIS_HOST_DEVICE float weight() const {
+    const u32 steps = code / most_weights + 1;
+    return static_cast<float>(steps) / whole_weight;
+  }
+  TAMIS_HOST_DEVICE u32 place() const { return code % most_weights; }
+};
+
+/// Calls `body(fine, coarse)` with the unknowns of a node on two levels. Those of scalar problems
+/// and of elasticity are extents that the compiler knows.
+template <class W, class Body>
+auto with_extents(u32 fine, u32 coarse, Body body) {
+  if (fine == 1 && coarse == 1) return body(Single{}, Single{});
+  if constexpr (is_real<W>) {
+    if (fine == 2 && coarse == 3) return body(Fixed<2>{}, Fixed<3>{});
+    if (fine == 3 && coarse == 3) return body(Fixed<3>{}, Fixed<3>{});
+    if (fine == 3 && coarse == 6) return body(Fixed<3>{}, Fixed<6>{});
+    if (fine == 6 && coarse == 6) return body(Fixed<6>{}, Fixed<6>{});
+  }
+  return body(fine, coarse);
+}
 
 /// A matrix A, and the way to the next one, R A P. The coarsest level has only `a` and `b` and `x`.
 template <class W, class Where>
@@ -35,6 +70,8 @@ struct Level {
   Pattern ap{};
   Values p_values{};
   Values r_values{};  ///< none if R is P's adjoint
+  /// If R is also scalar, these stand for P's columns and values, in a quarter of the memory.
+  Array<Share, Where> shares{};
 
   // The cycle's three matrices, in the scaled unknowns, where smoothing is x += b - A x.
   Values smoothing{};     ///< I - A
@@ -45,7 +82,6 @@ struct Level {
   Values x{};  ///< or the residual, on the way down
 
   u32 rows() const { return a.view().rows * block; }
-  bool is_scalar() const { return block == 1 && coarse_block == 1; }
 
   template <class V>
   BlockCsr<V> as_a(V* values) const {
@@ -65,7 +101,7 @@ struct Level {
   }
 
   std::size_t bytes() const {
-    std::size_t total = a.bytes() + p.bytes() + r.bytes() + ap.bytes();
+    std::size_t total = a.bytes() + p.bytes() + r.bytes() + ap.bytes() + shares.size_bytes();
     for (const Values* values :
          {&p_values, &r_values, &smoothing, &restriction, &prolongation, &b, &x}) {
       total += values->size_bytes();
@@ -90,7 +126,8 @@ struct Scaling {
 /// The facts about the caller's matrix that hold for every level.
 struct Character {
   bool hermitian;
-  double noise;  ///< what is less than this, relative to its mass, counts as 0
+  bool exactly_hermitian;  ///< but for the last few bits
+  double noise;            ///< what is less than this, relative to its mass, counts as 0
 };
 
 /// With no `mass` this is the caller's matrix, and a row that can't be smoothed is an
@@ -128,8 +165,8 @@ struct LevelValues {
 /// Fills the cycle's matrices of `level`, and returns R A P, on the pattern of `next`.
 template <class W, class Where>
 LevelValues<W, Where> fill_level(Level<W, Where>& level, const Level<W, Where>& next,
-                                 const W* values, const Scaling<W, Where>& scaling,
-                                 Character character, Where where);
+                                 const W* values, Scaling<W, Where> scaling, Character character,
+                                 Where where);
 
 /// Writes the dense inverse of the scaled matrix, by rows. If the matrix is singular, it is the
 /// inverse with some unknowns held by springs.
@@ -141,8 +178,10 @@ void invert_coarsest(BlockCsr<const W> a, const Scaling<W, Where>& scaling, Char
 template <class V, class Extent>
 TAMIS_HOST_DEVICE std::remove_const_t<V> value_at(BlockCsr<V, u32, Extent> a, u32 row, u32 column) {
   const u32 node = row / a.height;
-  const u32 entry = a.pattern.find(node, column / a.width);
-  if (entry == a.pattern.entries) return {};
+  const u32 first = a.pattern.offsets[node];
+  const u32 length = a.pattern.length(node);
+  const u32 entry = first + place_among(a.pattern.columns + first, length, column / a.width);
+  if (length == 0 || a.pattern.columns[entry] != column / a.width) return {};
   return a.block_row(node, entry, row % a.height)[column % a.width];
 }
 

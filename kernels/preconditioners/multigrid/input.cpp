@@ -13,20 +13,21 @@
 
 namespace tamis::detail::amg {
 
-/// Whether a sample of the entries equal their mirror images, up to the rounding of an assembly. A
-/// few that don't may be missed, and then do no harm.
+/// The most that any of a sample of the entries differs from its mirror image, beside the diagonal.
+/// A few that differ more may be missed, and then do little harm.
 template <class V, class Where>
-bool looks_hermitian(BlockCsr<const V, u32, Single> a, Where where) {
+double sampled_asymmetry(BlockCsr<const V, u32, Single> a, Where where) {
   constexpr u32 most_samples = 1 << 14;
   const u32 samples = std::min(a.pattern.entries, most_samples);
-  return find_first(samples, where, [=] TAMIS_LAMBDA(u32 k) {
-           const u32 entry = samples < most_samples ? k : hash(k) % a.pattern.entries;
-           const u32 i = a.pattern.row_of(entry);
-           const u32 j = a.pattern.columns[entry];
-           const double size = std::sqrt(magnitude(widen(value_at(a, i, i)))) *
-                               std::sqrt(magnitude(widen(value_at(a, j, j))));
-           return magnitude(widen(a.values[entry] - conjugate(value_at(a, j, i)))) > 1e-5 * size;
-         }) == samples;
+  return transform_reduce(samples, where, 0.0, Largest{}, [=] TAMIS_LAMBDA(u32 k) {
+    const u32 entry = samples < most_samples ? k : hash(k) % a.pattern.entries;
+    const u32 i = a.pattern.row_of(entry);
+    const u32 j = a.pattern.columns[entry];
+    const double size = std::sqrt(magnitude(widen(value_at(a, i, i)))) *
+                        std::sqrt(magnitude(widen(value_at(a, j, j))));
+    const double gap = magnitude(widen(a.values[entry] - conjugate(value_at(a, j, i))));
+    return gap > 0 ? gap / size : 0;
+  });
 }
 
 /// Whether `size` rows from `first` are a node of a system of equations. They must meet the same
@@ -148,8 +149,9 @@ Character Input<T, Where>::examine(const V* values, const MultigridOptions<T>& o
   OwnedPattern<u32, Where> own = std::move(canonical_.pattern);
   Array<V, Where> sums(canonical_.scratch_size(), where);
   const BlockCsr<const V, u32, Single> a{own.view(), canonical_.values(values, sums.data(), where)};
+  const double asymmetry = sampled_asymmetry(a, where);
   // A float matrix's rows cancel no better than float; a double one's, as far as P's rounding lets.
-  const Character character{looks_hermitian(a, where), std::max(epsilon<V>, 1e-13)};
+  const Character character{asymmetry <= 1e-5, asymmetry <= 1e-14, std::max(epsilon<V>, 1e-13)};
   const u32 stated = checked_block_size(options, a.rows());
   finest.block = stated != 0 ? stated : find_block_size(a, where);
   if (finest.block == 1) {

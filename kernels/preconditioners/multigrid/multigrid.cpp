@@ -44,8 +44,8 @@ void descend(Hierarchy<W, Where>& hierarchy, const W* values, NearNull<W, Where>
       next.block = levels[k].coarse_block;
       levels.push_back(std::move(next));
     }
-    current.scaling.weight = {};
-    current = fill_level(levels[k], levels[k + 1], values, current.scaling, character, where);
+    current =
+        fill_level(levels[k], levels[k + 1], values, std::move(current.scaling), character, where);
     values = current.values.data();
   }
   if (near_null != nullptr) allocate_vectors(hierarchy, where);

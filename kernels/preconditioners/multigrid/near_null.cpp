@@ -1,12 +1,56 @@
 #include "kernels/preconditioners/multigrid/near_null.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "kernels/sparse/reduce_rows.hpp"
+#include "src/runtime/hash.hpp"
 #include "tamis/multigrid.hpp"
 
 namespace tamis::detail::amg {
+
+/// Whether many of a sample of the rows are pulled by more than their diagonal, as no row of a
+/// diffusion problem is.
+template <class W, class Where>
+bool looks_scaled(BlockCsr<const W, u32, Single> a, const W* scale, Where where) {
+  constexpr u32 samples = 256;
+  constexpr double excess = 0.02;
+  const u32 votes = transform_reduce(samples, where, 0U, Sum{}, [=] TAMIS_LAMBDA(u32 k) -> u32 {
+    const u32 row = hash(k) % a.rows();
+    if (a.pattern.length(row) > Couplings::most_looked_at) return 0;
+    W sum{};
+    for (u32 i = a.pattern.offsets[row]; i < a.pattern.offsets[row + 1]; ++i) sum += a.values[i];
+    return real_part(magnitude(scale[row]) * (scale[row] * sum)) < -excess ? 1 : 0;
+  });
+  return votes > samples / 8;
+}
+
+template <class W, class Where>
+Array<W, Where> find_scaled_constant(BlockCsr<const W, u32, Single> a, const W* scale,
+                                     Where where) {
+  if (!looks_scaled(a, scale, where)) return {};
+  // The smoother's scaling undoes the caller's, but for the diagonal's own variation, which is
+  // rough and which smoothing removes.
+  constexpr int steps = 40;
+  constexpr double damping = 0.8;
+  auto vector = tabulate<W>(a.rows(), where,
+                            [=] TAMIS_LAMBDA(u32 row) { return as<W>(magnitude(scale[row])); });
+  Array<W, Where> smoother(a.rows(), where);
+  for (int step = 0; step < steps; ++step, std::swap(vector, smoother)) {
+    const W* from = vector.data();
+    W* to = smoother.data();
+    reduce_rows(
+        a.pattern, Single{}, where,
+        [=] TAMIS_LAMBDA(u32, u32, u32 entry) -> W {
+          return a.values[entry] * from[a.pattern.columns[entry]];
+        },
+        [=] TAMIS_LAMBDA(u32 row, W sum) {
+          to[row] = from[row] - damping * magnitude(scale[row]) * (scale[row] * sum);
+        });
+  }
+  return vector;
+}
 
 template <class W, class Where>
 Array<W, Where> node_matrix(BlockCsr<const W> a, const double* weight,
@@ -52,7 +96,7 @@ TAMIS_HOST_DEVICE void factor_in_place(W* u, u32 size) {
 }
 
 template <class W, class Where>
-NearNull<W, Where> factor_aggregates(BlockCsr<const float> members, u32 block, const double* weight,
+NearNull<W, Where> factor_aggregates(BlockCsr<const Share> members, u32 block, const double* weight,
                                      const NearNull<W, Where>& near_null, Where where) {
   const u32 vectors = near_null.vectors;
   const u32 area = vectors * vectors;
@@ -66,15 +110,19 @@ NearNull<W, Where> factor_aggregates(BlockCsr<const float> members, u32 block, c
     const u32 j = place % vectors;
     W sum{};
     if (i > j) return sum;
+    double total = 0;
     for (u32 entry = pattern.offsets[aggregate]; entry < pattern.offsets[aggregate + 1]; ++entry) {
-      const double share = squared(members.values[entry]);
+      const double share = squared(members.values[entry].weight());
       for (std::size_t r = 0, row = std::size_t{pattern.columns[entry]} * block; r < block;
            ++r, ++row) {
         if (!(weight[row] > 0)) continue;
+        total += share * weight[row];
         sum += share * weight[row] * conjugate(b[row * vectors + i]) * b[row * vectors + j];
       }
     }
-    return sum;
+    // P is stored in float, so it must not follow the size of A.
+    const double unit = normalizer<double>(std::sqrt(total));
+    return unit * (unit * sum);
   });
   for_each(std::size_t{pattern.rows}, where, [=] TAMIS_LAMBDA(std::size_t aggregate) {
     factor_in_place(u + aggregate * area, vectors);
@@ -110,8 +158,9 @@ Array<Narrow<W>, Where> weighted_blocks(const Weights<Where>& weights, u32 block
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define TAMIS_INSTANTIATE(W)                                                                       \
+  template Array<W, Side> find_scaled_constant(BlockCsr<const W, u32, Single>, const W*, Side);    \
   template Array<W, Side> node_matrix(BlockCsr<const W>, const double*, NearNull<W, Side>&, Side); \
-  template NearNull<W, Side> factor_aggregates(BlockCsr<const float>, u32, const double*,          \
+  template NearNull<W, Side> factor_aggregates(BlockCsr<const Share>, u32, const double*,          \
                                                const NearNull<W, Side>&, Side);                    \
   template Array<Narrow<W>, Side> weighted_blocks(                                                 \
       const Weights<Side>&, u32, const NearNull<W, Side>&, const NearNull<W, Side>&, Side);

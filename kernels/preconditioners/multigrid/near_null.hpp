@@ -10,16 +10,22 @@
 
 namespace tamis::detail::amg {
 
+/// Where the unknowns of a scalar problem were scaled, the constant is far from null. This then
+/// gives what it has become; otherwise no values.
+template <class W, class Where>
+Array<W, Where> find_scaled_constant(BlockCsr<const W, u32, Single> a, const W* scale, Where where);
+
 /// Clears B in each row that has no `weight`, and returns the scalar matrix on A's nodes that gives
 /// the energy of the translations. For elasticity that is a Laplacian.
 template <class W, class Where>
 Array<W, Where> node_matrix(BlockCsr<const W> a, const double* weight,
                             NearNull<W, Where>& near_null, Where where);
 
-/// The U that make each aggregate's columns of P orthonormal, as the rows' `weight` measures them.
-/// `members` has the weights by aggregate. A column that depends on the others gets a row of zeros.
+/// The U that make each aggregate's columns of P orthogonal and of one length, as the rows'
+/// `weight` measures them. `members` has the weights by aggregate. A column that depends on the
+/// others gets a row of zeros.
 template <class W, class Where>
-NearNull<W, Where> factor_aggregates(BlockCsr<const float> members, u32 block, const double* weight,
+NearNull<W, Where> factor_aggregates(BlockCsr<const Share> members, u32 block, const double* weight,
                                      const NearNull<W, Where>& near_null, Where where);
 
 /// P's values.

@@ -76,12 +76,10 @@ Scaling<W, Where> find_scaling(BlockCsr<const W> a, Array<double, Where> masses,
     return size > character.noise * mass[row] ? 1 / std::sqrt(size) : 0;
   });
   const double* roots = inverse_roots.data();
-  if (a.height == 1) {
-    bound_rows(a.template with_extent<Single>(), roots, character.hermitian, scale, weights.data(),
+  with_extents<W>(a.height, a.height, [&](auto extent, auto) {
+    bound_rows(a.with_extents(extent, extent), roots, character.hermitian, scale, weights.data(),
                where);
-  } else {
-    bound_rows(a, roots, character.hermitian, scale, weights.data(), where);
-  }
+  });
   if (is_given) require_sound_rows(weights.data(), mass, a.rows(), where);
   return {std::move(scales), std::move(masses), std::move(weights)};
 }

@@ -6,9 +6,6 @@
 
 namespace tamis::detail::amg {
 
-/// The most aggregates that a node takes from.
-inline constexpr int most_weights = 4;
-
 /// Two numbers that are sorted together, by the first.
 TAMIS_HOST_DEVICE inline u64 pair_of(u32 first, u32 second) { return u64{first} << 32 | second; }
 TAMIS_HOST_DEVICE inline u32 first_of(u64 pair) { return pair >> 32; }
@@ -26,9 +23,6 @@ TAMIS_HOST_DEVICE void sort_least(u64 (&pairs)[N]) {
   }
 }
 
-/// Weights are counted in these steps, so that their sum is exact, and a constant is interpolated
-/// with no error at all.
-inline constexpr u32 whole_weight = 1 << 18;
 TAMIS_HOST_DEVICE inline u32 in_steps(float weight) {
   return static_cast<u32>(2 * whole_weight * weight + 1) / 2;
 }
@@ -64,8 +58,8 @@ struct Tally {
     }
   }
 
-  /// The `most` largest, but for any far below the first, scaled to add up to `total` steps.
-  TAMIS_HOST_DEVICE Shares largest(int most, u32 total) const {
+  /// The largest, scaled to add up to `total` steps.
+  TAMIS_HOST_DEVICE Shares largest(Smoothing smoothing, u32 total) const {
     u64 ranked[places];
     for (int k = 0; k < places; ++k) ranked[k] = pair_of(~in_steps(weights[k]), aggregates[k]);
     sort_least(ranked);
@@ -73,7 +67,8 @@ struct Tally {
     u32 sum = 0;
     for (int k = 0; k < most_weights; ++k) {
       const u32 own = ~first_of(ranked[k]);
-      sum += steps[k] = own * ((k < most) & (10 * own > ~first_of(ranked[0])));
+      sum += steps[k] =
+          own * ((k < smoothing.most) & (smoothing.spread * own > ~first_of(ranked[0])));
     }
     const float factor = sum > 0 ? static_cast<float>(total) / static_cast<float>(sum) : 0;
     steps[0] = sum > 0 ? total : 0;
@@ -90,7 +85,7 @@ struct Tally {
 };
 
 TAMIS_HOST_DEVICE inline Shares shares_of(Couplings c, const u32* aggregates, u32 node,
-                                          float step) {
+                                          Smoothing smoothing) {
   const u32 own = aggregates[node];
   const NodeCoupling coupling = c.nodes[node];
   Tally tally(own);
@@ -108,17 +103,17 @@ TAMIS_HOST_DEVICE inline Shares shares_of(Couplings c, const u32* aggregates, u3
     }
   }
   // The pulls that count make up the row's total.
-  const float damping = own == no_aggregate ? 1 : step;
+  const float damping = own == no_aggregate ? 1 : smoothing.step;
   const bool is_pulled = pulled > 0 && is_finite(pulled) && coupling.total > 0;
   const float moved = is_pulled ? damping * Least{}(coupling.total, 1.0F) : 0;
   for (float& weight : tally.weights) weight = is_pulled ? weight / pulled * moved : 0;
   tally.weights[0] += 1 - damping;
-  return tally.largest(step > 0 ? most_weights : 1,
+  return tally.largest(smoothing,
                        in_steps(1 - damping + (is_pulled ? moved * (1 - lost / pulled) : 0)));
 }
 
 template <class Where>
-Weights<Where> weigh(Couplings couplings, const Aggregates<Where>& aggregates, float step,
+Weights<Where> weigh(Couplings couplings, const Aggregates<Where>& aggregates, Smoothing smoothing,
                      Where where) {
   const u32 nodes = couplings.graph.rows;
   Array<Shares, Where> rows(nodes, where);
@@ -127,7 +122,7 @@ Weights<Where> weigh(Couplings couplings, const Aggregates<Where>& aggregates, f
   u32* offsets = weights.pattern.offsets.data();
   const u32* of_node = aggregates.of_node.data();
   for_each_row(couplings.graph, where, [=] TAMIS_LAMBDA(u32 node) {
-    const Shares shares = row[node] = shares_of(couplings, of_node, node, step);
+    const Shares shares = row[node] = shares_of(couplings, of_node, node, smoothing);
     u32 count = 0;
     for (const u64 pair : shares.pairs) count += first_of(pair) != no_aggregate ? 1 : 0;
     offsets[node] = count;
@@ -146,6 +141,6 @@ Weights<Where> weigh(Couplings couplings, const Aggregates<Where>& aggregates, f
   return weights;
 }
 
-template Weights<Side> weigh(Couplings, const Aggregates<Side>&, float, Side);
+template Weights<Side> weigh(Couplings, const Aggregates<Side>&, Smoothing, Side);
 
 }  // namespace tamis::detail::amg

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 
 #include "kernels/backend/arithmetic.hpp"
 #include "kernels/sparse/blocks.hpp"
@@ -16,69 +17,98 @@ inline std::int64_t product_grain(std::int64_t rows) {
   return std::clamp<std::int64_t>(rows / 256, 64, 4096);
 }
 
-/// Where a row has its columns: a small table that stays in L1, with a search behind it for columns
-/// that share a slot.
-template <class U>
+inline constexpr u32 near_slots = 1 << 16;
+
+/// One of `near_slots`. Columns that are near each other stay so, and share cache lines.
+inline u16 near_slot_for(u32 column) {
+  return static_cast<u16>(column + column / near_slots * 40503);
+}
+
+/// Where a row has its columns.
 class RowPlaces {
  public:
-  void hold(const U* columns, u32 length) {
-    columns_ = columns;
-    length_ = length;
-    for (u32 k = 0; k < length; ++k) places_[slot_for(columns[k], bits)] = k;
-  }
-  u32 of(u32 column) const {
-    const u32 place = places_[slot_for(column, bits)];
-    return columns_[place] == column ? place : place_among(columns_, length_, column);
+  /// Calls `body` with a function from each of the rising columns to its place. Unless they are all
+  /// near each other, some may share a slot of the table, and are then searched for.
+  template <class U, class Body>
+  void hold(const U* columns, u32 length, Body body) {
+    if (length == 0) return;
+    if (columns[length - 1] - columns[0] < near_slots) {
+      for (u32 k = 0; k < length; ++k) places_[columns[k] % near_slots] = static_cast<u16>(k);
+      return body([this](U column) -> std::size_t { return places_[column % near_slots]; });
+    }
+    for (u32 k = 0; k < length; ++k) places_[near_slot_for(columns[k])] = static_cast<u16>(k);
+    body([=, this](U column) -> std::size_t {
+      const u32 place = places_[near_slot_for(column)];
+      return columns[place] == column ? place : place_among(columns, length, column);
+    });
   }
 
  private:
-  static constexpr int bits = 12;
-  std::array<u32, 1 << bits> places_;
-  const U* columns_ = nullptr;
-  u32 length_ = 0;
+  std::array<u16, near_slots> places_;
 };
 
-/// Unless they are 0, `Inner` is A's width and `Width` is C's.
-template <u32 Inner, u32 Width, class VA, class VB, class V, class U, class Extent>
-void multiply_rows(BlockCsr<VA, U, Extent> a, BlockCsr<VB, U, Extent> b, BlockCsr<V, U, Extent> c,
-                   Cpu cpu) {
-  const U nodes = c.pattern.rows;
-  parallel_for(cpu, nodes, product_grain(nodes), [=](std::int64_t begin, std::int64_t end) {
-    const u32 inner = Inner != 0 ? Inner : a.width;
-    const u32 width = Width != 0 ? Width : c.width;
-    RowPlaces<U> places;
-    for (auto node = static_cast<U>(begin); node < static_cast<U>(end); ++node) {
-      const U first = c.pattern.offsets[node];
-      const auto length = static_cast<u32>(c.pattern.length(node));
-      places.hold(c.pattern.columns + first, length);
-      V* const sums = c.row_values(first, length, 0);
-      std::fill_n(sums, std::size_t{length} * c.height * c.width, V{});
+/// c += a b, for blocks whose rows are these many values apart.
+template <class VA, class VB, class V, class Height, class Inner, class Width>
+void add_block_product(const VA* a, std::size_t a_stride, const VB* b, std::size_t b_stride, V* c,
+                       std::size_t c_stride, Height height, Inner inner, Width width) {
+  V right[bound_of<Inner>][bound_of<Width>];
+  for (u32 m = 0; m < inner; ++m) {
+    for (u32 k = 0; k < width; ++k) right[m][k] = as<V>(b[m * b_stride + k]);
+  }
+  for (u32 r = 0; r < height; ++r, a += a_stride, c += c_stride) {
+    V left[bound_of<Inner>];
+    for (u32 m = 0; m < inner; ++m) left[m] = as<V>(a[m]);
+#ifndef __clang__  // which warns where it declines
+#pragma omp simd
+#endif
+    for (std::size_t k = 0; k < width; ++k) {
+      V sum = c[k];
+      for (u32 m = 0; m < inner; ++m) sum += left[m] * right[m][k];
+      c[k] = sum;
+    }
+  }
+}
+
+/// Takes its arguments by value, so that the compiler knows that no store changes them.
+template <class VA, class VB, class V, class U, class Height, class Inner, class Width>
+[[gnu::flatten]] void multiply_nodes(BlockCsr<VA, U, Height, Inner> a,
+                                     BlockCsr<VB, U, Inner, Width> b,
+                                     BlockCsr<V, U, Height, Width> c, Wanted wanted, U begin,
+                                     U end) {
+  RowPlaces places;
+  for (U node = begin; node < end; ++node) {
+    const U first = c.pattern.offsets[node];
+    const std::size_t length = c.pattern.length(node);
+    V* const sums = c.row_values(first, length, 0);
+    std::fill_n(sums, length * c.height * c.width, V{});
+    places.hold(c.pattern.columns + first, length, [&](auto place_of) {
       for (U i = a.pattern.offsets[node]; i < a.pattern.offsets[node + 1]; ++i) {
         const U middle = a.pattern.columns[i];
-        for (U j = b.pattern.offsets[middle]; j < b.pattern.offsets[middle + 1]; ++j) {
-          const std::size_t place = places.of(b.pattern.columns[j]);
-          for (u32 r = 0; r < c.height; ++r) {
-            V* __restrict const sum = sums + (std::size_t{r} * length + place) * c.width;
-            const VA* const left = a.block_row(node, i, r);
-            for (u32 m = 0; m < inner; ++m) {
-              const VB* const right = b.block_row(middle, j, m);
-              for (u32 k = 0; k < width; ++k) sum[k] += as<V>(left[m]) * as<V>(right[k]);
-            }
+        const VA* const left = a.block_row(node, i, 0);
+        [[maybe_unused]] const VA only = *left;  // Loaded once, though `sums` might overlap it.
+        for (std::size_t j = b.pattern.offsets[middle]; j < b.pattern.offsets[middle + 1]; ++j) {
+          const U column = b.pattern.columns[j];
+          if constexpr (decltype(a)::is_scalar && decltype(c)::is_scalar) {
+            sums[place_of(column)] += as<V>(only) * as<V>(b.values[j]);
+          } else if (wanted == Wanted::all || column >= node) {
+            add_block_product(
+                left, std::size_t{a.pattern.length(node)} * a.width, b.block_row(middle, j, 0),
+                std::size_t{b.pattern.length(middle)} * b.width, sums + place_of(column) * c.width,
+                length * c.width, c.height, a.width, c.width);
           }
         }
       }
-    }
-  });
+    });
+  }
 }
 
-template <class VA, class VB, class V, class U, class Extent>
-void product_values(BlockCsr<VA, U, Extent> a, BlockCsr<VB, U, Extent> b, BlockCsr<V, U, Extent> c,
-                    Cpu cpu) {
-  if constexpr (is_real<V> && !std::is_same_v<Extent, Single>) {  // Elasticity's shapes
-    if (a.width == 3 && c.width == 6) return multiply_rows<3, 6>(a, b, c, cpu);
-    if (a.width == 6 && c.width == 6) return multiply_rows<6, 6>(a, b, c, cpu);
-  }
-  multiply_rows<0, 0>(a, b, c, cpu);
+template <class VA, class VB, class V, class U, class Height, class Inner, class Width>
+void product_values(BlockCsr<VA, U, Height, Inner> a, BlockCsr<VB, U, Inner, Width> b,
+                    BlockCsr<V, U, Height, Width> c, Cpu cpu, Wanted wanted = Wanted::all) {
+  const U nodes = c.pattern.rows;
+  parallel_for(cpu, nodes, product_grain(nodes), [&](std::int64_t begin, std::int64_t end) {
+    multiply_nodes(a, b, c, wanted, static_cast<U>(begin), static_cast<U>(end));
+  });
 }
 
 }  // namespace tamis::detail

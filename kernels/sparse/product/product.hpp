@@ -5,10 +5,11 @@
 //
 // For the second, no row of B may repeat a column. Each value is the sum of its terms in the order
 // of A's entries, on either side. The three matrices may differ in precision, and hold blocks.
+// Of blocks, a last argument may ask for only the upper triangle.
 #pragma once
 
 #include "kernels/backend/side.hpp"
-#include "kernels/sparse/canonical.hpp"
+#include "kernels/sparse/product/rows.hpp"
 
 #ifndef TAMIS_GPU_SIDE
 #include "kernels/sparse/product/cpu_values.hpp"
@@ -34,7 +35,7 @@ OwnedPattern<U, Gpu> product_pattern(CsrPattern<U>, CsrPattern<U>, Gpu) {
   throw_no_cuda();
 }
 template <class A, class B, class C>
-void product_values(A, B, C, Gpu) {
+void product_values(A, B, C, Gpu, Wanted = Wanted::all) {
   throw_no_cuda();
 }
 #endif

@@ -9,17 +9,26 @@
 
 namespace tamis::detail {
 
+/// Which blocks of the result get their values. The rest are undefined.
+enum class Wanted : u8 { all, from_diagonal };
+
+TAMIS_HOST_DEVICE inline u32 first_wanted(CsrPattern<u32> c, u32 node, Wanted wanted) {
+  if (wanted == Wanted::all) return c.offsets[node];
+  return first_where(c.offsets[node], c.offsets[node + 1],
+                     [&](u32 entry) { return c.columns[entry] >= node; });
+}
+
 /// One of 2^bits slots for a column. Fibonacci hashing spreads runs and strides alike.
 TAMIS_HOST_DEVICE inline u32 slot_for(u32 column, int bits) {
   return column * 0x9e3779b1U >> (32 - bits);
 }
 
-/// Where `column` is among the `length` rising ones, which include it.
+/// Where `column` is among the `length` rising ones, if they include it.
 template <class U>
 TAMIS_HOST_DEVICE u32 place_among(const U* columns, u32 length, u32 column) {
   u32 place = 0;
   for (u32 half = length / 2; half > 0; length -= half, half = length / 2) {
-    if (columns[place + half] <= column) place += half;
+    place += half * (columns[place + half] <= column);
   }
   return place;
 }

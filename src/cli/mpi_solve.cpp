@@ -97,8 +97,8 @@ template <Scalar T>
 Csr<T, std::int64_t> load_own_rows(const Communicator& world, const dynamic::MatrixSource& matrix,
                                    const OptionalFile& file, std::int64_t node_rows) {
   if (file) return mpi::detail::read_own_rows<T>(world, *file, node_rows);
-  return mpi::detail::generate_own_rows<T>(world, std::get<GeneratorSpec>(matrix.source),
-                                           node_rows);
+  return dynamic::with_values_as<T>(mpi::detail::generate_own_rows<RealOf<T>>(
+      world, std::get<GeneratorSpec>(matrix.source), node_rows));
 }
 
 std::int64_t rows_of_a_node(const MultiVector<double>& coordinates, std::int64_t rows) {

@@ -6,7 +6,9 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <variant>
+#include <vector>
 
 #include "formats/read/matrix_file.hpp"
 #include "tamis/generators.hpp"
@@ -33,6 +35,17 @@ using AnyCsr =
     std::variant<Csr<Real, std::int32_t>, Csr<Real, std::int64_t>,
                  Csr<std::complex<Real>, std::int32_t>, Csr<std::complex<Real>, std::int64_t>>;
 
+/// A spec names one real matrix, which stays the same if complex vectors call for complex values.
+template <Scalar T, Index I>
+Csr<T, I> with_values_as(Csr<RealOf<T>, I> matrix) {
+  if constexpr (ComplexScalar<T>) {
+    return {matrix.rows, matrix.cols, std::move(matrix.row_offsets), std::move(matrix.columns),
+            std::vector<T>(matrix.values.begin(), matrix.values.end())};
+  } else {
+    return matrix;
+  }
+}
+
 /// A matrix whose size and types are known, and whose entries can be loaded once. Its file is
 /// opened once, so it may be a pipe. Every call throws as the readers do.
 class OpenMatrix {
@@ -49,7 +62,8 @@ class OpenMatrix {
 
   template <Scalar T, Index I>
   Csr<T, I> load() {
-    return spec_ ? generate<T, I>(*spec_) : detail::read_rows<T, I>(*entries_);
+    if (!spec_) return detail::read_rows<T, I>(*entries_);
+    return with_values_as<T>(generate<RealOf<T>, I>(*spec_));
   }
 
   /// In the narrowest types that hold it, or with complex values if `complex` asks for them.

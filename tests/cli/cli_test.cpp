@@ -186,6 +186,14 @@ TEST_F(Command, MultiplyIsComplexIfEitherFileIs) {
   EXPECT_THAT(read_matrix_market_vector<Z>(path("y.mtx")), ElementsAre(Z{1, 2}, Z{}, Z{-2, 0.5}));
 }
 
+TEST_F(Command, AComplexVectorMeetsTheSameGeneratedMatrix) {
+  succeed("tamis convert gen:mesh:2 -o mesh.mtx; seq -f %gj 8 >x.txt");
+  succeed(
+      "tamis multiply gen:mesh:2 --x x.txt -o y.mtx; tamis multiply mesh.mtx --x x.txt -o w.mtx");
+  EXPECT_EQ(read_matrix_market_vector<std::complex<double>>(path("y.mtx")),
+            read_matrix_market_vector<std::complex<double>>(path("w.mtx")));
+}
+
 TEST_F(Command, BenchWorksWithoutAGpuAndSaysSo) {
   const std::string text =
       succeed(hide_gpu + std::string("tamis bench gen:mesh:8 z.mtx --threads 1 --out run.jsonl"));

@@ -164,3 +164,20 @@ def test_scipys_own_tests(tmp_path):
         == DIFFERENT_ON_PURPOSE
     ), log
     assert int(re.search(r"(\d+) passed", log)[1]) > 100
+
+
+def test_gmres_allows_for_the_rounding_of_multigrid():
+    A = tamis.read("gen:convection:3")
+    b = np.ones(A.shape[0])
+    steps = []
+    tamis.linalg.gmres(
+        A,
+        b,
+        rtol=1e-10,
+        restart=30,
+        M=tamis.multigrid(A),
+        callback=steps.append,
+        callback_type="pr_norm",
+    )
+    automatic = tamis.solve(A, b, rtol=1e-10, method="gmres", preconditioner="multigrid")
+    assert len(steps) <= automatic.iterations

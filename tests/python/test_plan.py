@@ -264,3 +264,10 @@ def test_cupys_other_formats(rng, layout, indices):
     getattr(matrix, indices)[1] = 99
     with pytest.raises(ValueError, match="outside"):
         tamis.plan(matrix)
+
+
+@pytest.mark.parametrize("kind", ["bsr", "coo", "csc", "dia"])
+def test_a_vector_of_values_needs_a_first_matrix_in_csr(kind):
+    matrix = scipy.sparse.csr_array(np.arange(1.0, 17).reshape(4, 4)).asformat(kind)
+    with pytest.raises(ValueError, match="not in CSR"):
+        tamis.plan(matrix, changing_values=True).update_values(np.ones(16))

@@ -174,3 +174,8 @@ def test_a_b_that_would_round_to_zero_is_refused(side):
     for b in ([1e-60, 0.0], [[1.0, 1e-60], [1.0, 0.0]]):
         with pytest.raises(ValueError, match="too small"):
             solver.solve(side.array(b))
+
+
+def test_only_a_fit_has_a_normal_residual():
+    assert tamis.solve(np.array([[1.0], [1.0]]), np.array([1.0, 3.0])).normal_residual < 1e-8
+    assert tamis.solve(np.eye(2), np.ones(2)).normal_residual is None

@@ -8,6 +8,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "bindings/python/core/parts.hpp"
+#include "src/dynamic/attempts.hpp"
 #include "src/dynamic/iterate.hpp"
 #include "src/dynamic/settings.hpp"
 #include "src/dynamic/solver.hpp"
@@ -127,7 +128,8 @@ void bind_results(nb::module_& module) {
       .def_prop_ro("status", [](const SolveResult& result) { return to_string(result.status); })
       .def_prop_ro("message", &SolveResult::message)
       .def_ro("iterations", &SolveResult::iterations)
-      .def_ro("residual", &SolveResult::residual);
+      .def_ro("residual", &SolveResult::residual)
+      .def_ro("normal_residual", &SolveResult::normal_residual);
   nb::class_<AutomaticResult, SolveResult>(module, "AutomaticResult")
       .def_ro("method", &AutomaticResult::method)
       .def_ro("method_reason", &AutomaticResult::method_reason)
@@ -145,8 +147,12 @@ void bind_solvers(nb::module_& module) {
   nb::class_<Settings>(module, "Settings").def(nb::init<>()).def("set", &Settings::set);
   nb::class_<Cg>(module, "Cg").def(nb::init<bool>(), "allow_indefinite"_a);
   nb::class_<Bicgstab>(module, "Bicgstab").def(nb::init<>());
-  nb::class_<Gmres>(module, "Gmres").def(nb::init<int>(), "restart"_a);
+  const nb::class_<Gmres> gmres(module, "Gmres");
   nb::class_<Minres>(module, "Minres").def(nb::init<>());
+  const auto gmres_for = [](int restart, const std::string& preconditioner) {
+    return std::get<Gmres>(dynamic::method_named("gmres", preconditioner, restart));
+  };
+  module.def("gmres", gmres_for, "restart"_a, "preconditioner"_a);
   module.def("iterate", iterate, "a"_a, "method"_a, "m"_a.none(), "b"_a, "x"_a, "settings"_a,
              "place"_a, "progress"_a.none(), "iterates"_a.none());
 

@@ -83,7 +83,7 @@ class NumPy:
 
     def has_own_order(self, matrix: Sparse) -> bool:
         """Whether it keeps a vector of values whose order may differ from that of CSR."""
-        return getattr(matrix, "format", None) in ("csc", "coo")
+        return self.is_sparse(matrix) and matrix.format != "csr"
 
     def csr(self, matrix: Sparse) -> Csr:
         if not self.is_sparse(matrix):
@@ -264,7 +264,7 @@ class PyTorch(NumPy):
     def has_own_order(self, matrix: Sparse) -> bool:
         if matrix.layout == self._torch.sparse_coo:
             return not matrix.is_coalesced()
-        return bool(matrix.layout == self._torch.sparse_csc)
+        return bool(matrix.layout not in (self._torch.strided, self._torch.sparse_csr))
 
     def csr(self, matrix: Sparse) -> Csr:
         require_two_dimensions(matrix.shape)

@@ -139,7 +139,7 @@ def new_values(
         given = matrix.values
     elif was_reordered:
         raise ValueError(
-            "the first matrix was in CSC or COO, so the order of a vector of values is unclear; "
+            "the first matrix was not in CSR, so the order of a vector of values is unclear; "
             "give a sparse matrix, or start from CSR"
         )
     values = library.dense(given)

@@ -19,6 +19,7 @@ class Preconditioner(Operator):
     def __init__(self, matrix: Borrowed, name: str, **settings: Any) -> None:
         super().__init__(matrix.dtype, matrix.core.shape, matrix.devices)
         self._core = _core.Preconditioner.make(matrix.core, matrix.place, name, **settings)
+        self._name = name
         self._was_reordered = matrix.was_reordered
 
     @property

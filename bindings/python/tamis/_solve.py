@@ -33,6 +33,8 @@ class Solution:
     preconditioner: str
     message: str
     """How the solve ended and, if it failed, the likely cause and what to try."""
+    normal_residual: float | None = field(repr=False)
+    """For least squares, ``|A^H r| / |r|`` with A's columns scaled to 1. It is 0 at the best x."""
     method_reason: str = field(repr=False)
     preconditioner_reason: str = field(repr=False)
     seconds: float = field(repr=False)
@@ -171,6 +173,7 @@ class Solver:
             method=worst.method,
             preconditioner=worst.preconditioner,
             message=worst.message,
+            normal_residual=worst.normal_residual,
             method_reason=worst.method_reason,
             preconditioner_reason=worst.preconditioner_reason,
             seconds=sum(result.seconds for result in results),

@@ -236,11 +236,12 @@ def gmres(
     is_legacy = callback is not None and callback_type in (None, "legacy")
     each = 1 if is_legacy else restart
     limit = each * (10 * system.size if maxiter is None else maxiter)
+    method = _core.gmres(restart, M._name if isinstance(M, Preconditioner) else "")
     if callback is None or callback_type == "x":
-        x, info = system.solve(_core.Gmres(restart), rtol, atol, limit, callback)
+        x, info = system.solve(method, rtol, atol, limit, callback)
     else:
         x, info = system.solve(
-            _core.Gmres(restart),
+            method,
             rtol,
             atol,
             limit,

@@ -85,7 +85,7 @@ tamis_status tamis_options_set(tamis_options* options, const char* name, const c
 tamis_status tamis_options_set_coordinates(tamis_options* options, const double* coordinates,
                                            int64_t nodes, int64_t axes, tamis_order order);
 
-/// Is called every few iterations, on the thread that solves. Any result but 0 cancels the solve.
+/// Is called for each iteration, on the thread that solves. Any result but 0 cancels the solve.
 typedef int (*tamis_progress)(void* context, int64_t iterations, double residual);
 
 /// NULL removes it.

@@ -1,5 +1,7 @@
 #include "src/dynamic/plan.hpp"
 
+#include <algorithm>
+
 #include "kernels/vector/vector_space.hpp"
 #include "src/runtime/arguments.hpp"
 #include "src/spmv/gpu/workspace.hpp"
@@ -46,11 +48,12 @@ auto Plan::plan_for(ValueType type, Operation operation, std::int64_t vectors, S
     -> std::shared_ptr<Any<Typed>> {
   if (operation == Operation::adjoint && holds(ValueType::float64, arrays().values.type))
     operation = Operation::transpose;
-  const Purpose purpose{type, operation, planned_vectors(vectors)};
+  const int planned = planned_vectors(std::max<std::int64_t>(vectors, options_.vectors));
+  const Purpose purpose{type, operation, planned};
   if (const auto found = plans_.find(purpose); found != plans_.end()) return found->second;
   PlanOptions options = options_;
   options.operation = operation;
-  options.vectors = planned_vectors(vectors);
+  options.vectors = planned;
   home_.run_at_home(caller, [&] {
     plans_[purpose] = std::make_shared<Any<Typed>>(
         matrix_.widened(type, home_.side())

@@ -5,6 +5,7 @@
 #include "src/dynamic/settings.hpp"
 #include "src/dynamic/solver.hpp"
 #include "tamis/tamis.hpp"
+#include "tests/support/counting_allocator.hpp"
 #include "tests/support/gpu.hpp"
 #include "tests/support/real_matrices.hpp"
 
@@ -125,6 +126,19 @@ TEST(AutomaticSolve, TakesEverythingOnTheDevice) {
   EXPECT_TRUE(solve(a, b, x, Gpu{}, {}, {.preconditioner = "block-jacobi"}).converged());
   EXPECT_NEAR(to_host(x, Stream{}).at(1), 2, 1e-7);
   EXPECT_THROW(dynamic::Plan(to_device(two_by_two(1.0, 1.0)), Cpu{}), ArgumentError);
+}
+
+TEST(Dynamic, APlanForSeveralVectorsTakesOneWithoutPlanningAgain) {
+  TAMIS_NEEDS_GPU();
+  test::CountingAllocator allocator;
+  const Gpu gpu{{}, &allocator};
+  dynamic::Plan plan(dynamic::Matrix(two_by_two<double>(1, 1)), gpu, {.vectors = 8});
+  const auto x = to_device(std::vector<double>{1, 2});
+  DeviceBuffer<double> y(2, Gpu{});
+  const std::size_t before = allocator.live_bytes;
+  plan.apply(Operation::plain, 1, dynamic::In::of(x.span()), 0, dynamic::Out::of(y.span()));
+  EXPECT_EQ(allocator.live_bytes, before);
+  EXPECT_THAT(to_host(y, Stream{}), ElementsAre(6, 7));
 }
 
 TEST(Dynamic, RefusesVectorsAndFactorsOfAnotherType) {

@@ -39,10 +39,10 @@ void require_name_fits(const fs::path& file, OutputFormat format) {
   const bool names_a_format =
       uncompressed_name(name) != name ||
       has_extension(name,
-                    {".tar", ".tgz",  ".tbz",  ".tbz2", ".txz",  ".tzst", ".zip", ".7z",  ".rar",
-                     ".lz4", ".lzma", ".zstd", ".mtx",  ".npz",  ".npy",  ".mat", ".h5",  ".hdf5",
-                     ".rb",  ".rsa",  ".rua",  ".csv",  ".tsv",  ".xlsx", ".png", ".jpg", ".jpeg",
-                     ".tif", ".tiff", ".bmp",  ".gif",  ".webp", ".pgm",  ".ppm"});
+                    {".tar", ".tgz",  ".tbz",  ".tbz2", ".txz",  ".tzst", ".zip", ".7z",   ".rar",
+                     ".lz4", ".lzma", ".zstd", ".mtx",  ".npz",  ".npy",  ".mat", ".h5",   ".hdf5",
+                     ".rb",  ".rsa",  ".rua",  ".csv",  ".tsv",  ".xlsx", ".png", ".jpg",  ".jpeg",
+                     ".tif", ".tiff", ".bmp",  ".gif",  ".webp", ".pgm",  ".ppm", ".jsonl"});
   if (!names_a_format || has_extension(name, {format.extension})) return;
   throw ArgumentError(
       fmt::format("can't write {0}: this output is never a {1} file; end its name in {2}{3}",

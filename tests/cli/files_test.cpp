@@ -83,7 +83,7 @@ TEST_F(CommandFiles, AnOutputThatNamesAnotherFormatIsRefusedBeforeTheWork) {
        {"convert absent -o out.mtx.xz", "convert absent -o out.tar.gz", "solve absent -o out.npy",
         "multiply absent --x absent -o out.csv", "median absent -o out.jpg",
         "median absent -o out.png.gz", "lzss compress absent -o out.zip",
-        "bench absent -o out.jsonl.gz"}) {
+        "bench absent -o out.jsonl.gz", "solve absent -o run.jsonl"}) {
     expect_refusal("tamis " + command, 2, "this output is never a .");
   }
 }

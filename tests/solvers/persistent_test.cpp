@@ -74,10 +74,30 @@ Edges cliques(int size) {
   return edges;
 }
 
-bool is_persistent(const SpmvPlan<double, Gpu>& plan) {
+/// The same in another type, and Hermitian if that is complex. Columns fall, and the middle row
+/// repeats each so often that it is split; in float, its pieces leave a block with no rows.
+template <class T>
+Csr<T> awkward(const Csr<double>& a) {
+  Csr<T> result{a.rows, a.cols};
+  for (int row = 0; row < a.rows; ++row) {
+    const int repeats = row == a.rows / 2 ? 4096 / sizeof(T) : 1;
+    for (int entry = a.row_offsets[row + 1]; entry-- > a.row_offsets[row];) {
+      T value = static_cast<RealOf<T>>(a.values[entry] / repeats);
+      if constexpr (ComplexScalar<T>) value *= T(std::polar(1.0, 0.1 * (row - a.columns[entry])));
+      result.columns.insert(result.columns.end(), repeats, a.columns[entry]);
+      result.values.insert(result.values.end(), repeats, value);
+    }
+    result.row_offsets.push_back(static_cast<int>(result.nnz()));
+  }
+  return result;
+}
+
+template <class T>
+bool is_persistent(const SpmvPlan<T, Gpu>& plan, Method method = Cg{}) {
   detail::VectorSpace space(detail::operator_of(plan, Gpu{}));
-  const detail::BoundPreconditioner<double, Gpu> none;
-  return detail::make_iteration(Cg{}, space, none)->persistent_steps() != nullptr;
+  const detail::BoundPreconditioner<T, Gpu> none;
+  const auto make = [&](auto settings) { return detail::make_iteration(settings, space, none); };
+  return std::visit(make, method)->persistent_steps() != nullptr;
 }
 
 /// The same matrix, which a solver can only call for each product.
@@ -124,6 +144,51 @@ TEST_F(Persistent, TakesTheStepsThatSeparateLaunchesDo) {
       }
     }
   }
+}
+
+template <class T>
+void expect_the_steps_of_the_cpu(const Csr<T>& a) {
+  const SpmvPlan on_gpu(a, Gpu{}, {.shared_bytes_limit = 64 << 10});
+  const SpmvPlan on_cpu(a, Cpu{});
+  const std::vector<T> b(a.values.begin(), a.values.begin() + a.rows);
+  const auto is_near = testing::Le(std::sqrt(std::numeric_limits<RealOf<T>>::epsilon()));
+  for (const Method method : {Method{Cg{}}, Method{Bicgstab{}}, Method{Minres{}}}) {
+    ASSERT_TRUE(is_persistent(on_gpu, method));
+    std::vector<T> expected(a.rows);
+    auto x = to_device(expected);
+    Solver(on_gpu, method, NoPreconditioner{}).solve(to_device(b), x, {.max_iterations = 2});
+    Solver(on_cpu, method, NoPreconditioner{}).solve(b, expected, {.max_iterations = 2});
+    const VectorOps<T, Cpu> ops(Cpu{});
+    std::vector<T> error = to_host(x, Stream{});
+    ops.axpby(T{-1}, expected, T{1}, error);
+    EXPECT_THAT(ops.norm(error) / ops.norm(expected), is_near);
+  }
+}
+
+TEST_F(Persistent, TakesEveryTypeOnMoreBlocksThanAWarpHasLanes) {
+  constexpr int multiprocessors = 36;
+  auto& device = const_cast<DeviceInfo&>(device_info());
+  if (device.name != "emulator" && device.multiprocessors < multiprocessors)
+    GTEST_SKIP() << "the GPU is too small";
+  const int own = std::exchange(device.multiprocessors, multiprocessors);
+  constexpr int size = 2001;
+  Edges edges = cliques(size);
+  std::erase_if(edges, [](auto edge) { return edge.first / 20 == size / 2 / 20; });
+  std::ranges::copy(path(size), std::back_inserter(edges));
+  for (int i = 0; i < size; i += 7) edges.emplace_back(i, i * i % size);
+  const Csr<double> a = laplacian(size, edges, 1000, 5);
+  expect_the_steps_of_the_cpu(awkward<float>(a));
+  expect_the_steps_of_the_cpu(awkward<double>(a));
+  expect_the_steps_of_the_cpu(awkward<std::complex<float>>(a));
+  expect_the_steps_of_the_cpu(awkward<std::complex<double>>(a));
+  device.multiprocessors = own;
+}
+
+TEST_F(Persistent, KeepsToThePlansLimitOnSharedMemory) {
+  constexpr int size = 500;
+  const Csr<double> a = laplacian(size, path(size));
+  EXPECT_TRUE(is_persistent(SpmvPlan(a, Gpu{}, {.shared_bytes_limit = 48 << 10})));
+  EXPECT_FALSE(is_persistent(SpmvPlan(a, Gpu{}, {.shared_bytes_limit = 1024})));
 }
 
 TEST_F(Persistent, ReadsEveryCodingAndTheLatestValues) {

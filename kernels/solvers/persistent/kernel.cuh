@@ -166,8 +166,8 @@ class Launcher {
     arguments_.step = step;
     place_vectors();
     const int copied = arguments_.distinct_vectors + (step.scaling.exists() ? 1 : 0);
-    const std::size_t shared_bytes = device_info().shared_bytes_per_block;
-    const Budget budget{shared_bytes - sizeof(Header<Step>), sizeof(LocalSlice<V>),
+    if (region.shared_bytes_limit < sizeof(Header<Step>)) return;
+    const Budget budget{region.shared_bytes_limit - sizeof(Header<Step>), sizeof(LocalSlice<V>),
                         copied * sizeof(V) + sizeof(u32)};
     const auto& layout = std::get<SliceLayout>(region.layout);
     auto found = find_subdomains(layout, region.rows, budget, gpu);
@@ -194,7 +194,8 @@ class Launcher {
     shape_ = {
         blocks, std::min(warps * warp_size, most_threads),
         sizeof(Header<Step>) + budget.need(subdomains_.most_slices, subdomains_.most_elements)};
-    prepare_once<persistent_kernel<Step, V>>(shared_bytes);
+    // The kernel's own limit is the device's, since other solvers share it.
+    prepare_once<persistent_kernel<Step, V>>(device_info().shared_bytes_per_block);
     // Only a launch tells whether the stream may use that much of the device.
     usable_ = launch_together(persistent_kernel<Step, V>, shape_, gpu.stream, arguments_, 0U) ==
               cudaSuccess;

@@ -30,7 +30,8 @@ struct Arranger {
   std::vector<Arranged> results{};
 
   void add(AnyLayout layout, u32 entries, DeviceBuffer<u32> sources, Strips strips = {}) {
-    results.push_back({{first_row, pattern.rows, pattern.cols, entries, strips, std::move(layout)},
+    results.push_back({{first_row, pattern.rows, pattern.cols, entries, strips, std::move(layout),
+                        machine.shared_bytes},
                        std::move(sources)});
   }
 

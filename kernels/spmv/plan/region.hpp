@@ -26,6 +26,7 @@ struct Arrangement {
   u32 entries = 0;
   Strips strips;
   AnyLayout layout;
+  std::size_t shared_bytes_limit = 0;  ///< for a block of any kernel that reads it
 
   std::size_t strip_sums() const { return strips.count > 1 ? std::size_t{strips.count} * rows : 0; }
   std::size_t pieces() const {

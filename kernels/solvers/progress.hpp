@@ -67,12 +67,12 @@ struct Progress : CycleState {
 };
 
 /// What a persistent kernel tells the host of one launch.
-struct LongReport : CycleState {
+struct PersistentReport : CycleState {
   static constexpr int most_steps = 500;
   double recent[most_steps];  ///< as in `Progress`
 };
 
 /// Takes up to that many steps in one launch, and waits for them.
-using PersistentSteps = std::function<const LongReport&(std::int64_t steps)>;
+using PersistentSteps = std::function<const PersistentReport&(std::int64_t steps)>;
 
 }  // namespace tamis::detail

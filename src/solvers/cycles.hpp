@@ -81,9 +81,9 @@ class CycleRunner {
   CycleState run_persistent(CycleState last, ProgressLog& log, const SolveOptions& options,
                             const std::function<void()>& after_step) {
     constexpr std::int64_t fewest = std::int64_t{2} * max_batch;
-    constexpr std::int64_t most = LongReport::most_steps;
+    constexpr std::int64_t most = PersistentReport::most_steps;
     do {
-      const LongReport& now =
+      const PersistentReport& now =
           persistent_(after_step                     ? 1
                       : options.stop.stop_possible() ? std::clamp(last.iterations, fewest, most)
                                                      : most);

@@ -218,7 +218,7 @@ TEST_F(Persistent, WhereLaunchesEndChangesNoBit) {
   const SpmvPlan plan(laplacian(size, path(size), 1000, 1e-6), Gpu{});
   Solver solver(plan, Cg{}, NoPreconditioner{});
   const std::stop_source never;
-  constexpr int steps = detail::LongReport::most_steps + 13;
+  constexpr int steps = detail::PersistentReport::most_steps + 13;
   const Answer whole = answer(solver, size, {.max_iterations = steps});
   ASSERT_EQ(whole.history.size(), steps + 1U);
   EXPECT_EQ(answer(solver, size, {.max_iterations = steps, .stop = never.get_token()}), whole);

@@ -9,7 +9,7 @@
 
 namespace tamis::detail {
 
-/// Of a T, whose size is a multiple of 4 bytes.
+/// Room for one T in global memory. Clear it before its first use, and start the tags above 0.
 template <class T>
 struct Message {
   static constexpr int pairs = ceil_div(sizeof(T), 2 * sizeof(u32));

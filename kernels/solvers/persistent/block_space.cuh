@@ -8,9 +8,8 @@
 
 #include "kernels/backend/gpu/message.cuh"
 #include "kernels/backend/gpu/run_pass.cuh"
-#include "kernels/solvers/persistent/subdomains.hpp"
+#include "kernels/solvers/persistent/local_slice.cuh"
 #include "kernels/solvers/progress.hpp"
-#include "kernels/spmv/plan/slices/kernel.cuh"
 #include "kernels/vector/passes.hpp"
 
 namespace tamis::detail::persistent {
@@ -24,83 +23,17 @@ struct AnySums {
 /// next while another still reads. It can get no further ahead, since a sum follows every product.
 template <class V>
 struct Mail {
-  /// Of each board of sums. All blocks reading the same lines would queue at L2.
+  /// A board of sums has this many copies, as all blocks reading the same lines would queue at L2.
   static constexpr u32 copies = 4;
 
-  Message<V>* rows;
+  Message<V>* rows;  ///< the board of the last product, with a slot for each row
   Message<V>* other_rows;
-  Message<AnySums>* sums;
-  u32 tag;  ///< of the last message
-  u32 round = 0;
+  Message<AnySums>* sums;  ///< each copy of each board, with `most_blocks` slots
+  u32 tag;                 ///< of the last message
+  u32 sum_board = 0;       ///< which of the two has the last sums
 };
 
-/// What a lane of a slice does with its sum.
-struct alignas(4) LaneRole {
-  u16 row;        ///< among the block's own
-  u8 length;      ///< its entries
-  u8 lanes_left;  ///< on its row, with itself
-};
-
-/// A slice, decoded and padded.
-template <class V>
-struct LocalSlice {
-  LocalColumns columns[warp_size];
-  V values[short_lane_entries][warp_size];
-  LaneRole roles[warp_size];
-  u32 starts;      ///< the lanes that store a row
-  u32 widest_row;  ///< in lanes
-  u32 pieces;      ///< of the split row that this slice is the first piece of, or 0
-  V piece_sum;
-
-  /// A whole warp decodes slice `index`.
-  __device__ void load(u32 index, SliceHead head, const Piece* all_pieces, AnyValues<V> codes,
-                       const LocalColumns* local_columns, u32 first_row) {
-    const int lane = lane_id();
-    const u32 row_starts = lanes_where(head.lane.starts_row());
-    columns[lane] = local_columns[index * warp_size + lane];
-    V loaded[short_lane_entries];
-    Cursor<u32> position{head.slice.first_value, lanes_below(lane)};
-#pragma unroll
-    for (u32 i = 0; i < short_lane_entries; ++i)
-      loaded[i] = codes.load(position.advance(lanes_where(i < head.lane.length())));
-    roles[lane] = {static_cast<u16>(row_of_lane(head, all_pieces) - first_row),
-                   static_cast<u8>(head.lane.length()),
-                   static_cast<u8>(run_end(row_starts, lane) - lane)};
-#pragma unroll
-    for (u32 i = 0; i < short_lane_entries; ++i) values[i][lane] = loaded[i];
-    if (lane != 0) return;
-    const Piece piece = head.slice.is_piece() ? all_pieces[head.slice.target] : Piece{};
-    starts = head.slice.is_piece() ? 0 : row_starts;
-    widest_row = head.slice.widest_row();
-    pieces = piece.first == head.slice.target ? piece.count : 0;
-  }
-
-  __device__ void multiply(const V* x, V* y) {
-    const int lane = lane_id();
-    const LaneRole role = roles[lane];
-    const LocalColumns own = columns[lane];
-    const u32 storing = starts;
-    const u32 widest = from_lane(widest_row, 0);
-    V left[short_lane_entries];
-    V right[short_lane_entries];
-#pragma unroll
-    for (u32 i = 0; i < short_lane_entries; ++i) {
-      left[i] = values[i][lane];
-      right[i] = x[own.of_step[i]];
-    }
-    issue_loads();
-    V sums[2]{};
-#pragma unroll
-    for (u32 i = 0; i < short_lane_entries; ++i) {
-      if (i < role.length) sums[i % 2] += left[i] * right[i];
-    }
-    const V sum = join_lanes(sums[0] + sums[1], widest, role.lanes_left);
-    if (has_lane(storing, lane)) y[role.row] = sum;
-    if (storing == 0 && lane == 0) piece_sum = sum;
-  }
-};
-
-/// Where a thread is in a pass.
+/// The two elements of each vector that a thread takes at a time in a pass.
 template <class V>
 struct AlignedPair {
   using Values = Pack<V, 2>;
@@ -137,7 +70,7 @@ struct BlockSpace {
 
   __device__ void apply(const V* x, V* y) {
     if (!multiply(x, y)) return;
-    receive_halo(y, mail.tag);
+    receive_halo(y);
     __syncthreads();
   }
 
@@ -148,6 +81,7 @@ struct BlockSpace {
   }
 
  private:
+  /// Runs a pass on the first `count` elements. Only the block's own rows count towards the sums.
   template <class P>
   __device__ passes::SumsOf<P> sweep(const P& pass, u32 count) const {
     passes::SumsOf<P> sums{};
@@ -186,8 +120,8 @@ struct BlockSpace {
     return true;
   }
 
-  /// The first warp is left free to wait for sums.
-  __device__ void receive_halo(V* y, u32 tag) const {
+  /// Of the product that was last sent. The first warp is left free to wait for sums.
+  __device__ void receive_halo(V* y) const {
     constexpr int batch = 4;
     if (warp == 0) return;
 #pragma unroll 1
@@ -195,7 +129,7 @@ struct BlockSpace {
          first += batch * (blockDim.x - warp_size)) {
       const auto place = [&](int k) { return first + k * warp_size + lane_id(); };
       V values[batch];
-      receive(values, tag,
+      receive(values, mail.tag,
               [&](int k) { return mail.rows + halo[min(place(k), own.halo_rows - 1)]; });
 #pragma unroll
       for (int k = 0; k < batch; ++k) {
@@ -216,9 +150,9 @@ struct BlockSpace {
       if (lane_id() == 0) of_warp[warp] = totals;
     }
     __syncthreads();
-    if (product != nullptr) receive_halo(product, mail.tag);
+    if (product != nullptr) receive_halo(product);
     ++mail.tag;
-    mail.round ^= 1;
+    mail.sum_board ^= 1;
     if (warp == 0) {
       Totals totals = over_lanes(threadIdx.x < summing_warps ? of_warp[threadIdx.x] : Totals{});
       if (gridDim.x > 1) totals = over_blocks(totals);
@@ -234,12 +168,12 @@ struct BlockSpace {
     return totals;
   }
 
-  /// A warp's work.
+  /// The first warp sends this block's totals, and adds up those of all blocks in their order.
   template <class Totals>
   __device__ Totals over_blocks(Totals totals) const {
     const auto board = [&](u32 copy) {
-      return reinterpret_cast<Message<Totals>*>(mail.sums +
-                                                (mail.round * mail.copies + copy) * most_blocks);
+      return reinterpret_cast<Message<Totals>*>(mail.sums + (mail.sum_board * mail.copies + copy) *
+                                                                most_blocks);
     };
     if (threadIdx.x < mail.copies) board(threadIdx.x)[blockIdx.x].send(totals, mail.tag);
     const Message<Totals>* const read = board(blockIdx.x % mail.copies);

@@ -1,21 +1,18 @@
 // The persistent kernel. Each block copies its subdomain to shared memory, takes the steps there,
 // and copies its own rows back. So a cycle may be cut into launches anywhere, with the same bits.
 //
-// Threads: a warp a slice in a product, and a thread an element in a pass.
-// Bytes: the matrix and the vectors once a launch. A product then sends 16 for each double.
+// Threads: a warp a slice in a product, and a thread two elements in a pass.
+// Bytes: the matrix and the vectors once a launch. Each product sends its result through L2, at
+// twice its size with the tags.
 // Weak: each sum waits for a trip to L2 and back; and with scattered columns a halo may be many
 // times its block's own rows.
 #pragma once
 
-#include <algorithm>
 #include <array>
-#include <memory>
 #include <tuple>
 
 #include "kernels/solvers/persistent/block_space.cuh"
 #include "kernels/solvers/progress.hpp"
-#include "kernels/spmv/plan/region.hpp"
-#include "kernels/vector/vector_space.hpp"
 
 namespace tamis::detail::persistent {
 
@@ -49,12 +46,12 @@ struct Arguments {
   u32 most_slices;
   u32 most_elements;
   Mail<V> mail;
-  LongReport* report;
+  PersistentReport* report;
 };
 
 /// A block's shared memory holds a `Header`, its slices, its vectors, the scaling, and its halo.
 template <class Step, class V>
-struct Resident {
+struct BlockMemory {
   const Arguments<Step, V>& given;
   Subdomain own = given.subdomains[blockIdx.x];
   Header<Step>& header = *dynamic_shared<Header<Step>>();
@@ -112,7 +109,7 @@ struct Resident {
     const auto done = static_cast<u32>(header.progress.iterations);
     if (threadIdx.x >= done) return;
     const u32 i = done - 1 - threadIdx.x;
-    given.report->recent[i % LongReport::most_steps] = header.progress.recent[i % max_batch];
+    given.report->recent[i % PersistentReport::most_steps] = header.progress.recent[i % max_batch];
   }
 
  private:
@@ -140,114 +137,22 @@ template <class Step, class V>
 __global__ void __launch_bounds__(most_threads, 1)
     persistent_kernel(Arguments<Step, V> given, u32 steps) {
   if (steps == 0) return;
-  const Resident<Step, V> resident{given};
-  const Step step = resident.step();
-  BlockSpace<V> space{
-      resident.own,  resident.slices,         resident.halo, resident.header.warp_sums,
-      step.progress, given.pieces != nullptr, given.mail};
-  resident.copy_in();
+  const BlockMemory<Step, V> memory{given};
+  const Step step = memory.step();
+  BlockSpace<V> space{memory.own,    memory.slices,           memory.halo, memory.header.warp_sums,
+                      step.progress, given.pieces != nullptr, given.mail};
+  memory.copy_in();
   if (step.progress->running()) {
 #pragma unroll 1
     for (u32 done = 1;; ++done) {
       step(space);
       const bool ends = done == steps || !step.progress->running();
-      if (ends || done % max_batch == 0) resident.report_recent();
+      if (ends || done % max_batch == 0) memory.report_recent();
       if (ends) break;
     }
-    resident.copy_out();
+    memory.copy_out();
   }
   if (blockIdx.x == 0 && threadIdx.x == 0) static_cast<CycleState&>(*given.report) = *step.progress;
 }
 
-template <class Step, class V>
-class Launcher {
- public:
-  Launcher(const Step& step, const Region<V>& region, Gpu gpu) : gpu_(gpu) {
-    arguments_.step = step;
-    place_vectors();
-    const int copied = arguments_.distinct_vectors + (step.scaling.exists() ? 1 : 0);
-    if (region.shared_bytes_limit < sizeof(Header<Step>)) return;
-    const Budget budget{region.shared_bytes_limit - sizeof(Header<Step>), sizeof(LocalSlice<V>),
-                        copied * sizeof(V) + sizeof(u32)};
-    const auto& layout = std::get<SliceLayout>(region.layout);
-    auto found = find_subdomains(layout, region.rows, budget, gpu);
-    if (!found) return;
-    subdomains_ = std::move(*found);
-    const auto blocks = static_cast<u32>(subdomains_.of_block.size());
-    rows_ = zeroed<Message<V>>(blocks > 1 ? 2 * region.rows : 0, gpu);
-    sums_ = zeroed<Message<AnySums>>(blocks > 1 ? 2 * Mail<V>::copies * most_blocks : 0, gpu);
-
-    arguments_.slices = read_slices<short_lane_entries>(layout, ConstantValues<V>{});
-    arguments_.pieces = layout.pieces.data();
-    arguments_.values = AnyValues<V>::of(region.values);
-    arguments_.subdomains = subdomains_.of_block.data();
-    arguments_.columns = subdomains_.columns.data();
-    arguments_.halos = subdomains_.halos.data();
-    arguments_.halo_room = subdomains_.halo_room;
-    arguments_.most_slices = subdomains_.most_slices;
-    arguments_.most_elements = subdomains_.most_elements;
-    arguments_.mail = {rows_.data(), rows_.data() + rows_.size() / 2, sums_.data(), 0};
-    arguments_.report = report_.get();
-
-    const u32 warps =
-        std::max({2U, subdomains_.most_slices, ceil_div(subdomains_.most_elements, 2 * warp_size)});
-    shape_ = {
-        blocks, std::min(warps * warp_size, most_threads),
-        sizeof(Header<Step>) + budget.need(subdomains_.most_slices, subdomains_.most_elements)};
-    // The kernel's own limit is the device's, since other solvers share it.
-    prepare_once<persistent_kernel<Step, V>>(device_info().shared_bytes_per_block);
-    // Only a launch tells whether the stream may use that much of the device.
-    usable_ = launch_together(persistent_kernel<Step, V>, shape_, gpu.stream, arguments_, 0U) ==
-              cudaSuccess;
-    if (!usable_) cudaGetLastError();
-  }
-
-  bool is_usable() const { return usable_; }
-
-  const LongReport& run(std::int64_t steps) {
-    constexpr u32 most_messages_a_step = 8;
-    check(launch_together(persistent_kernel<Step, V>, shape_, gpu_.stream, arguments_,
-                          static_cast<u32>(steps)),
-          "launch a kernel");
-    arguments_.mail.tag += static_cast<u32>(steps) * most_messages_a_step;
-    gpu_.stream.synchronize();
-    return *report_.get();
-  }
-
- private:
-  void place_vectors() {
-    V** const homes = arguments_.homes;
-    for (int k = 0; k < arguments_.vectors; ++k) {
-      homes[k] = *arguments_.step.vectors()[k];
-      const auto same = std::find(homes, homes + k, homes[k]) - homes;
-      arguments_.places[k] = homes[k] == nullptr ? -1
-                             : same < k          ? arguments_.places[same]
-                                                 : arguments_.distinct_vectors++;
-    }
-  }
-
-  Gpu gpu_;
-  Arguments<Step, V> arguments_{};
-  Subdomains subdomains_{};
-  DeviceBuffer<Message<V>> rows_;
-  DeviceBuffer<Message<AnySums>> sums_;
-  Mailbox<LongReport, Gpu> report_;
-  Launch shape_;
-  bool usable_ = false;
-};
-
 }  // namespace tamis::detail::persistent
-
-namespace tamis::detail {
-
-template <class Step, Scalar T>
-PersistentSteps make_persistent(const Step& step, VectorSpace<T, Gpu>& space) {
-  const auto* own = space.matrix().apply.template target<OwnLaunches<T, Gpu>>();
-  if (own == nullptr || own->slices == nullptr || space.is_distributed()) return {};
-  const auto launcher =
-      std::make_shared<persistent::Launcher<Step, DeviceScalar<T>>>(step, *own->slices, space.on());
-  if (!launcher->is_usable()) return {};
-  return [launcher](std::int64_t steps) -> const LongReport& { return launcher->run(steps); };
-}
-
-}  // namespace tamis::detail

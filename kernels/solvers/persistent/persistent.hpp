@@ -5,6 +5,9 @@
 //   progress, scalars, scaling      as its passes do
 //   vectors()                       the addresses of its other pointers, which may be null or equal
 //   operator()(space)               the step, with a fused preconditioner, on any kind of space
+//
+// A step may have up to 8 products and passes with sums in all, and a sum must follow each product.
+// Its passes must leave zero where all their vectors are zero, and add at most four sums.
 #pragma once
 
 #include "kernels/backend/side.hpp"
@@ -30,5 +33,5 @@ PersistentSteps make_persistent(const Step& /*step*/, VectorSpace<T, Gpu>& /*spa
 }  // namespace tamis::detail
 
 #if defined(TAMIS_GPU_SIDE) && TAMIS_HAS_CUDA
-#include "kernels/solvers/persistent/kernel.cuh"
+#include "kernels/solvers/persistent/launcher.cuh"
 #endif

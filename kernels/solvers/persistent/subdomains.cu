@@ -13,9 +13,10 @@
 namespace tamis::detail::persistent {
 namespace {
 
-constexpr u32 survey_threads = 512;
+constexpr u32 halo_threads = 512;
 
-struct Survey {
+/// Reads where the slices have their entries, and none of their values.
+struct SlicePattern {
   SliceReader<short_lane_entries, ConstantValues<float>> reader;
   const Piece* pieces;
   u32 slices;
@@ -37,7 +38,7 @@ struct Survey {
   /// Calls `use(lane in the matrix, its length, its columns)` in each lane of the block's slices.
   template <class Use>
   __device__ void for_each_lane(const Subdomain& own, Use use) const {
-    for (u32 k = warp_in_block(); k < own.slices; k += survey_threads / warp_size) {
+    for (u32 k = warp_in_block(); k < own.slices; k += halo_threads / warp_size) {
       const SliceHead head = reader.head(own.first_slice + k);
       u32 columns[short_lane_entries]{};
       if (head.slice.steps() > 0) {
@@ -57,20 +58,20 @@ struct RankedWord {
   u32 bits_before;
 };
 
-__global__ void __launch_bounds__(survey_threads)
-    find_halos_kernel(Survey survey, Subdomain* subdomains, LocalColumns* local_columns, u32* halos,
-                      u32 halo_room) {
+__global__ void __launch_bounds__(halo_threads)
+    find_halos_kernel(SlicePattern pattern, Subdomain* subdomains, LocalColumns* local_columns,
+                      u32* halos, u32 halo_room) {
   Subdomain own{};
-  own.first_slice = survey.first_slice_of(blockIdx.x);
-  own.slices = survey.first_slice_of(blockIdx.x + 1) - own.first_slice;
-  own.first_row = survey.first_row_of(own.first_slice);
-  own.rows = survey.first_row_of(own.first_slice + own.slices) - own.first_row;
+  own.first_slice = pattern.first_slice_of(blockIdx.x);
+  own.slices = pattern.first_slice_of(blockIdx.x + 1) - own.first_slice;
+  own.first_row = pattern.first_row_of(own.first_slice);
+  own.rows = pattern.first_row_of(own.first_slice + own.slices) - own.first_row;
 
   RankedWord* const bitmap = dynamic_shared<RankedWord>();
-  const u32 words = ceil_div(survey.rows, 32);
-  for (u32 i = threadIdx.x; i < words; i += survey_threads) bitmap[i] = {};
+  const u32 words = ceil_div(pattern.rows, 32);
+  for (u32 i = threadIdx.x; i < words; i += halo_threads) bitmap[i] = {};
   __syncthreads();
-  survey.for_each_lane(own, [&](u32, u32 length, const u32* columns) {
+  pattern.for_each_lane(own, [&](u32, u32 length, const u32* columns) {
 #pragma unroll
     for (u32 i = 0; i < short_lane_entries; ++i) {
       if (i < length && columns[i] - own.first_row >= own.rows)
@@ -79,12 +80,12 @@ __global__ void __launch_bounds__(survey_threads)
   });
   __syncthreads();
 
-  const u32 words_each = ceil_div(words, survey_threads);
+  const u32 words_each = ceil_div(words, halo_threads);
   const u32 begin = min(threadIdx.x * words_each, words);
   const u32 end = min(begin + words_each, words);
   u32 marked = 0;
   for (u32 i = begin; i < end; ++i) marked += __popc(bitmap[i].bits);
-  auto [rank, total] = block_prefix_sum<survey_threads>(marked);
+  auto [rank, total] = block_prefix_sum<halo_threads>(marked);
   own.halo_rows = total;
   if (threadIdx.x == 0) subdomains[blockIdx.x] = own;
   if (total > halo_room) return;
@@ -95,7 +96,7 @@ __global__ void __launch_bounds__(survey_threads)
   }
   __syncthreads();
 
-  survey.for_each_lane(own, [&](u32 lane, u32 length, const u32* columns) {
+  pattern.for_each_lane(own, [&](u32 lane, u32 length, const u32* columns) {
     LocalColumns local{};
 #pragma unroll
     for (u32 i = 0; i < short_lane_entries; ++i) {
@@ -129,15 +130,15 @@ std::optional<Subdomains> find_subdomains(const SliceLayout& layout, u32 rows, B
     return std::nullopt;
 
   Subdomains found;
-  found.halo_room = std::min<std::size_t>(rows, budget.bytes / budget.an_element);
+  found.halo_room = std::min<std::size_t>(rows, budget.bytes / budget.element_bytes);
   found.of_block = {blocks, gpu};
   found.columns = {std::size_t{layout.count()} * warp_size, gpu};
   found.halos = {std::size_t{blocks} * found.halo_room, gpu};
   prepare_once<find_halos_kernel>(device_info().shared_bytes_per_block -
-                                  survey_threads / warp_size * sizeof(u32));
-  const Survey survey{read_slices<short_lane_entries>(layout, ConstantValues<float>{}),
-                      layout.pieces.data(), layout.count(), rows};
-  launch(find_halos_kernel, {blocks, survey_threads, bitmap_bytes}, gpu.stream, survey,
+                                  halo_threads / warp_size * sizeof(u32));
+  const SlicePattern pattern{read_slices<short_lane_entries>(layout, ConstantValues<float>{}),
+                             layout.pieces.data(), layout.count(), rows};
+  launch(find_halos_kernel, {blocks, halo_threads, bitmap_bytes}, gpu.stream, pattern,
          found.of_block.data(), found.columns.data(), found.halos.data(), found.halo_room);
   for (const Subdomain& each : to_host(found.of_block, gpu.stream)) {
     found.most_slices = std::max(found.most_slices, each.slices);

@@ -11,7 +11,7 @@
 
 namespace tamis::detail::persistent {
 
-/// A lane adds up this many blocks' sums.
+/// One warp adds up all blocks' sums, and each of its lanes takes this many.
 inline constexpr u32 blocks_a_lane = 4;
 inline constexpr u32 most_blocks = blocks_a_lane * warp_size;
 
@@ -44,11 +44,11 @@ struct Subdomains {
 /// The shared memory that a block has, and what it needs.
 struct Budget {
   std::size_t bytes;
-  std::size_t a_slice;
-  std::size_t an_element;
+  std::size_t slice_bytes;
+  std::size_t element_bytes;  ///< in all the vectors, and in the list of the halo
 
   std::size_t need(std::size_t slices, std::size_t elements) const {
-    return slices * a_slice + elements * an_element;
+    return slices * slice_bytes + elements * element_bytes;
   }
 };
 

@@ -27,10 +27,7 @@ struct GatherWeights {
 /// Of a vector as it is, and multiplied or divided by weights.
 template <class V>
 struct WeighedNorms : Pass<V> {
-  struct Sums {
-    SafeSquares plain;
-    SafeSquares weighed;
-  };
+  using Sums = NormSums;
   const V* vector;
   const V* weights;
   bool divides;
@@ -42,11 +39,11 @@ struct WeighedNorms : Pass<V> {
   }
   template <int N>
   TAMIS_HOST_DEVICE void add(const Pack<V, N>& values, const Pack<V, N>& by, Sums& sums) const {
-    sums.plain.add(values);
-    sums.weighed.add(Pack<Wide<V>, N>::generate([&](int i) {
+    const auto factors = Pack<double, N>::generate([&](int i) {
       const double weight = real_part(by[i]);
-      return (divides && weight != 0 ? 1 / weight : weight) * widen(values[i]);
-    }));
+      return divides && weight != 0 ? 1 / weight : weight;
+    });
+    sums.add(values, factors);
   }
 };
 
@@ -74,8 +71,7 @@ void LeastSquaresMeter<T, Where>::weigh_rows_and_columns() {
 
 template <Scalar T, class Where, class V>
 Norms weighed_norms(VectorSpace<T, Where>& space, const V* vector, const V* weights, bool divides) {
-  const auto sums = space.measure(passes::WeighedNorms<V>{{}, vector, weights, divides});
-  return {sums.plain.root(), sums.weighed.root()};
+  return space.measure(passes::WeighedNorms<V>{{}, vector, weights, divides}).root();
 }
 
 template <Scalar T, class Where>

@@ -5,7 +5,8 @@
 
 #include <utility>
 
-#include "kernels/solvers/residual_meter.hpp"
+#include "kernels/solvers/norms.hpp"
+#include "kernels/vector/vector_space.hpp"
 
 namespace tamis::detail {
 

@@ -18,18 +18,6 @@ TAMIS_HOST_DEVICE Pack<double, N> row_weights(const Pack<V, N>& sizes) {
   });
 }
 
-struct BothNorms {
-  SafeSquares plain;
-  SafeSquares scaled;
-
-  template <class V, int N>
-  TAMIS_HOST_DEVICE void add(const Pack<V, N>& values, const Pack<double, N>& weights) {
-    plain.add(values);
-    scaled.add(Pack<Wide<V>, N>::generate([&](int i) { return weights[i] * widen(values[i]); }));
-  }
-  Norms root() const { return {plain.root(), scaled.root()}; }
-};
-
 /// sizes = the greater of |sizes| and |response|
 template <class V>
 struct MergeRowSizes : Pass<V> {
@@ -53,8 +41,8 @@ struct MergeRowSizes : Pass<V> {
 template <class V>
 struct TrueResidual : Pass<V> {
   struct Sums {
-    BothNorms b;
-    BothNorms r;
+    NormSums b;
+    NormSums r;
     SafeSquares x;
   };
   const V* sizes;
@@ -78,7 +66,7 @@ struct TrueResidual : Pass<V> {
 
 template <class V>
 struct MeasureBothWays : Pass<V> {
-  using Sums = BothNorms;
+  using Sums = NormSums;
   const V* sizes;
   const V* vector;
 

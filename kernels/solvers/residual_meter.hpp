@@ -4,14 +4,10 @@
 // terms hardly ever cancel.
 #pragma once
 
+#include "kernels/solvers/norms.hpp"
 #include "kernels/vector/vector_space.hpp"
 
 namespace tamis::detail {
-
-struct Norms {
-  double plain = 0;
-  double scaled = 0;
-};
 
 template <Scalar T, class Where>
 class ResidualMeter {

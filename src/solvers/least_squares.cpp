@@ -11,7 +11,7 @@
 #include "src/runtime/current_device.hpp"
 #include "src/solvers/cycles.hpp"
 #include "src/solvers/plan_operator.hpp"
-#include "src/solvers/stopping_test.hpp"
+#include "src/solvers/stopping_criterion.hpp"
 
 namespace tamis {
 namespace {
@@ -90,10 +90,10 @@ struct LeastSquaresSolver<T, Where>::State {
         a(matrix(batches.recorder()), adjoint(batches.recorder())),
         scaling{{}, {settings.scale_columns ? a.column_weights : nullptr}} {}
 
-  Fit check(const V* b, const V* x, const StoppingTest& test) {
+  Fit check(const V* b, const V* x, const StoppingCriterion& criterion) {
     const auto [r, cosines, terms, scale, hiding] = meter.read(b, x);
     const Accuracy accuracy{relative(r, of_b), {epsilon<V> * terms / of_b.plain}};
-    return {accuracy, test.error(accuracy), cosines, scale, hiding};
+    return {accuracy, criterion.error(accuracy), cosines, scale, hiding};
   }
 
   Halt run_cycle(const Fit& from, double aim, std::int64_t most_iterations, V* x,
@@ -113,17 +113,17 @@ struct LeastSquaresSolver<T, Where>::State {
   }
 
   SolveResult solve(const V* b, V* x, const SolveOptions& options) {
-    StoppingTest test(options, epsilon<V>, a.rows.size() + a.columns.size());
+    StoppingCriterion criterion(options, epsilon<V>, a.rows.size() + a.columns.size());
     cycles.begin_solve();
     meter.weigh_rows_and_columns();
     SolveResult result;
     of_b = meter.norm_in_rows(b);
     if (of_b.plain == 0) a.columns.fill_zero(x);
-    test.set_norm_of_b(of_b.plain);
-    Fit fit = of_b.plain == 0 ? Fit{} : check(b, x, test);
-    const double tolerance = test.tolerance();
+    criterion.set_norm_of_b(of_b.plain);
+    Fit fit = of_b.plain == 0 ? Fit{} : check(b, x, criterion);
+    const double tolerance = criterion.tolerance();
     const auto is_solved = [&](const Fit& by) {
-      return by.is_finite() && (test.accepts({Halt::cycle_over, 0, 0}, by.accuracy) ||
+      return by.is_finite() && (criterion.accepts({Halt::cycle_over, 0, 0}, by.accuracy) ||
                                 (by.as_minimum() <= tolerance && !by.is_doubtful(tolerance)));
     };
     result.estimated_residual = fit.error();
@@ -132,17 +132,17 @@ struct LeastSquaresSolver<T, Where>::State {
     std::optional<SolveStatus> failure;
     if (!fit.is_finite()) failure = SolveStatus::non_finite;
     for (int futile_cycles = 0; !failure && !is_solved(fit);) {
-      const std::int64_t left = test.iterations_left() - result.iterations;
+      const std::int64_t left = criterion.iterations_left() - result.iterations;
       if (left == 0) {
         failure = SolveStatus::iteration_limit;
         break;
       }
       const bool is_doubtful = fit.is_doubtful(tolerance);
       // The estimate weighs the columns only as they were at the start, so it leaves a margin.
-      const double aim =
-          is_doubtful ? fit.cosines * std::sqrt(epsilon<V>) : std::max(test.goal() / 2, epsilon<V>);
+      const double aim = is_doubtful ? fit.cosines * std::sqrt(epsilon<V>)
+                                     : std::max(criterion.goal() / 2, epsilon<V>);
       const Halt halt = run_cycle(fit, aim, left, x, options, result);
-      const Fit now = check(b, x, test);
+      const Fit now = check(b, x, criterion);
       if (is_doubtful && (halt == Halt::reached_aim || halt == Halt::breakdown) &&
           !(now.residual() < (1 - tolerance) * fit.residual() - fit.blur(epsilon<V>))) {
         fit.is_confirmed = fit.is_visible(epsilon<V>);

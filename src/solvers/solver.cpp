@@ -6,10 +6,11 @@
 #include <cmath>
 #include <memory>
 
+#include "kernels/solvers/residual_meter.hpp"
 #include "src/runtime/current_device.hpp"
 #include "src/solvers/cycles.hpp"
 #include "src/solvers/plan_operator.hpp"
-#include "src/solvers/stopping_test.hpp"
+#include "src/solvers/stopping_criterion.hpp"
 #include "tamis/solvers.hpp"
 
 namespace tamis {
@@ -70,32 +71,32 @@ struct Solver<T, Where>::State {
   }
 
   /// Leaves b - A x in r.
-  Accuracy check(const V* b, const V* x, const StoppingTest& test) {
+  Accuracy check(const V* b, const V* x, const StoppingCriterion& criterion) {
     reading = meter.read(b, x, method->r);
     Accuracy accuracy{relative(reading.r, reading.b)};
-    if (test.needs_rounding(accuracy.residual,
-                            relative(reading.most_terms, reading.b, epsilon<V>))) {
+    if (criterion.needs_rounding(accuracy.residual,
+                                 relative(reading.most_terms, reading.b, epsilon<V>))) {
       accuracy.rounding = relative(meter.terms(x), reading.b, epsilon<V>);
     }
     return accuracy;
   }
 
   /// Corrects x, whose residual is in r, and returns how accurate it has become.
-  std::pair<Cycle, Accuracy> run_cycle(const V* b, V* x, const StoppingTest& test,
+  std::pair<Cycle, Accuracy> run_cycle(const V* b, V* x, const StoppingCriterion& criterion,
                                        const SolveOptions& options, const OnIterate& on_iterate,
                                        SolveResult& result) {
     double norm = reading.r.plain;
-    if (test.hides_rows()) {
+    if (criterion.hides_rows()) {
       const double each_row = reading.b.scaled / std::sqrt(static_cast<double>(space.total_size()));
-      norm = meter.drop_solved_rows(b, test.negligible() * each_row, method->r);
+      norm = meter.drop_solved_rows(b, criterion.negligible() * each_row, method->r);
     }
-    if (norm == 0) return {{Halt::reached_aim, 0, INFINITY}, check(b, x, test)};
+    if (norm == 0) return {{Halt::reached_aim, 0, INFINITY}, check(b, x, criterion)};
     const double scale = normalizer<V>(norm);
     Progress start{};
     start.residual = start.least_residual = start.kept_residual = scale * norm;
-    start.aim = test.reduction() * start.residual;
-    start.max_iterations =
-        std::min<std::int64_t>(test.iterations_left(), method->cycle_length().value_or(INT32_MAX));
+    start.aim = criterion.reduction() * start.residual;
+    start.max_iterations = std::min<std::int64_t>(criterion.iterations_left(),
+                                                  method->cycle_length().value_or(INT32_MAX));
 
     method->begin_cycle(scale, start);
     ProgressLog log(options, result, norm / reading.b.plain / start.residual);
@@ -113,49 +114,50 @@ struct Solver<T, Where>::State {
     Cycle cycle{end.halt, end.iterations, log.highest_residual()};
     if (cycles.was_cancelled()) cycle.halt = Halt::running;
     if (on_iterate && !shows_steps) on_iterate(space.span(x));
-    const Accuracy last = check(b, x, test);
-    if (end.times_kept == 0 || test.accepts(cycle, last)) return {cycle, last};
-    const Accuracy kept = check(b, method->kept, test);
-    if (!test.is_best(kept) || !test.is_better(kept, last)) return {cycle, check(b, x, test)};
+    const Accuracy last = check(b, x, criterion);
+    if (end.times_kept == 0 || criterion.accepts(cycle, last)) return {cycle, last};
+    const Accuracy kept = check(b, method->kept, criterion);
+    if (!criterion.is_best(kept) || !criterion.is_better(kept, last))
+      return {cycle, check(b, x, criterion)};
     space.copy(method->kept, x);
     cycle.highest_residual = INFINITY;  // The last estimate isn't this x's.
     return {cycle, kept};
   }
 
   SolveResult solve(const V* b, V* x, const SolveOptions& options, const OnIterate& on_iterate) {
-    StoppingTest test(options, epsilon<V>, space.total_size());
+    StoppingCriterion criterion(options, epsilon<V>, space.total_size());
     cycles.begin_solve();
     if (!rows_are_sized) meter.size_rows();
     rows_are_sized =
         plan != nullptr && plan->report().pattern_hash == 0;  // Else values may change.
 
-    Accuracy now = check(b, x, test);
+    Accuracy now = check(b, x, criterion);
     if (reading.b.plain == 0) {
       space.fill_zero(x);
       now = {};
     }
-    test.set_norm_of_b(reading.b.plain);
+    criterion.set_norm_of_b(reading.b.plain);
     SolveResult result;
     result.estimated_residual = result.residual = now.residual.plain;
     if (options.keep_history) result.history.push_back(result.residual);
 
-    std::optional<SolveStatus> status = test.judge_guess(now);
+    std::optional<SolveStatus> status = criterion.judge_guess(now);
     while (!status) {
       Cycle cycle{};
-      std::tie(cycle, now) = run_cycle(b, x, test, options, on_iterate, result);
+      std::tie(cycle, now) = run_cycle(b, x, criterion, options, on_iterate, result);
       result.residual = now.residual.plain;
-      x_is_best = test.accepts(cycle, now) || test.is_best(now);
-      status = test.judge_cycle(cycle, now);
+      x_is_best = criterion.accepts(cycle, now) || criterion.is_best(now);
+      status = criterion.judge_cycle(cycle, now);
       x_is_best = x_is_best || status == SolveStatus::converged;
       if (!x_is_best || cycle.highest_residual == INFINITY)
-        result.estimated_residual = test.best().residual.plain;
+        result.estimated_residual = criterion.best().residual.plain;
     }
     result.status = *status;
-    result.residual = test.best().residual.plain;
-    result.scaled_residual = test.best().residual.scaled;
+    result.residual = criterion.best().residual.plain;
+    result.scaled_residual = criterion.best().residual.scaled;
     if (!result.converged() && status != SolveStatus::non_finite &&
         status != SolveStatus::cancelled) {
-      result.obstacle = test.obstacle();
+      result.obstacle = criterion.obstacle();
     }
     return result;
   }

@@ -5,7 +5,7 @@ target_link_libraries(solver_tests PRIVATE tamis::tamis fmt::fmt GTest::gmock)
 tamis_own_target(solver_tests)
 
 tamis_add_tests(solvers
-  SOURCES api_test.cpp eigen_test.cpp stopping_test_test.cpp ../conformance/heap_count.cpp
+  SOURCES api_test.cpp eigen_test.cpp stopping_criterion_test.cpp ../conformance/heap_count.cpp
   LIBRARIES solver_tests tamis::eigen)
 if(TAMIS_HAS_CUDA)
   target_sources(test_solvers PRIVATE other_threads_test.cpp)

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "kernels/solvers/norms.hpp"
 #include "kernels/solvers/progress.hpp"
-#include "kernels/solvers/residual_meter.hpp"
 #include "tamis/solvers.hpp"
 
 namespace tamis::detail {
@@ -27,10 +27,10 @@ struct Cycle {
   double highest_residual;
 };
 
-class StoppingTest {
+class StoppingCriterion {
  public:
   /// `epsilon` is that of the values. Throws ArgumentError for options out of range.
-  StoppingTest(const SolveOptions& options, double epsilon, std::int64_t rows);
+  StoppingCriterion(const SolveOptions& options, double epsilon, std::int64_t rows);
 
   /// Comes first, for the absolute tolerance.
   void set_norm_of_b(double norm) { absolute_ = norm > 0 ? absolute_ / norm : 0; }

@@ -1,4 +1,4 @@
-#include "src/solvers/stopping_test.hpp"
+#include "src/solvers/stopping_criterion.hpp"
 
 #include <fmt/format.h>
 
@@ -27,7 +27,7 @@ Norms relative(Norms of, Norms b, double factor) {
   return {factor * of.plain / b.plain, scales ? factor * of.scaled / b.scaled : 0};
 }
 
-StoppingTest::StoppingTest(const SolveOptions& options, double epsilon, std::int64_t rows)
+StoppingCriterion::StoppingCriterion(const SolveOptions& options, double epsilon, std::int64_t rows)
     : epsilon_(epsilon),
       tolerance_(options.tolerance.value_or(
           epsilon > std::numeric_limits<double>::epsilon() ? 1e-5 : 1e-8)),
@@ -44,30 +44,30 @@ StoppingTest::StoppingTest(const SolveOptions& options, double epsilon, std::int
 }
 
 /// Where A x has no cancellation, a residual of 0 is as true as it can be.
-double StoppingTest::hidden_by(double rounding) const {
+double StoppingCriterion::hidden_by(double rounding) const {
   return rounding > 64 * epsilon_ ? rounding / rounding_margin : 0;
 }
 
-double StoppingTest::error(const Accuracy& x) const {
+double StoppingCriterion::error(const Accuracy& x) const {
   if (!std::isfinite(x.residual.plain + x.rounding.plain)) return INFINITY;
   return std::max({x.residual.plain, hidden_by(x.rounding.plain),
                    std::max(x.residual.scaled, hidden_by(x.rounding.scaled)) / slack_});
 }
 
-bool StoppingTest::needs_rounding(Norms residual, Norms bound) const {
+bool StoppingCriterion::needs_rounding(Norms residual, Norms bound) const {
   const double seen = error({residual});
   if (seen <= tolerance_) return error({residual, bound}) > tolerance_;
   return std::isfinite(seen) && 2 * std::max(bound.plain, bound.scaled / slack_) >= seen;
 }
 
-bool StoppingTest::is_all_rounding(const Accuracy& x) const {
+bool StoppingCriterion::is_all_rounding(const Accuracy& x) const {
   const double floor = std::max(2 * x.rounding.plain, tolerance_);
   return x.rounding.plain > 0 && x.residual.plain <= floor &&
          x.residual.scaled <=
              std::max(2 * x.rounding.scaled, std::min(slack_ * floor, std::sqrt(floor)));
 }
 
-bool StoppingTest::accepts(const Cycle& cycle, const Accuracy& x) const {
+bool StoppingCriterion::accepts(const Cycle& cycle, const Accuracy& x) const {
   if (!std::isfinite(error(x))) return false;
   if (error(x) <= tolerance_) return true;
   if (absolute_ > 0 && std::max(x.residual.plain, hidden_by(x.rounding.plain)) <= absolute_)
@@ -85,17 +85,17 @@ bool StoppingTest::accepts(const Cycle& cycle, const Accuracy& x) const {
          x.residual.scaled <= std::min(scaled, std::max(plausible, std::sqrt(tolerance_)));
 }
 
-bool StoppingTest::is_better(const Accuracy& x, const Accuracy& than) const {
+bool StoppingCriterion::is_better(const Accuracy& x, const Accuracy& than) const {
   // A residual that rounding could have made is no evidence.
   const auto at_worst = [this](const Accuracy& of) { return error(of) + 4 * of.rounding.plain; };
   return at_worst(x) < at_worst(than);
 }
 
-bool StoppingTest::is_best(const Accuracy& x) const {
+bool StoppingCriterion::is_best(const Accuracy& x) const {
   return is_better(x, best_) && x.residual.plain <= std::max(guess_residual_, tolerance_);
 }
 
-std::optional<SolveStatus> StoppingTest::judge_guess(const Accuracy& guess) {
+std::optional<SolveStatus> StoppingCriterion::judge_guess(const Accuracy& guess) {
   best_ = last_ = guess;
   guess_residual_ = guess.residual.plain;
   if (!std::isfinite(error(guess))) return SolveStatus::non_finite;
@@ -104,7 +104,7 @@ std::optional<SolveStatus> StoppingTest::judge_guess(const Accuracy& guess) {
   return std::nullopt;
 }
 
-std::optional<SolveStatus> StoppingTest::judge_cycle(const Cycle& cycle, const Accuracy& now) {
+std::optional<SolveStatus> StoppingCriterion::judge_cycle(const Cycle& cycle, const Accuracy& now) {
   const Halt halt = cycle.halt;
   const bool claimed = halt == Halt::reached_aim;
   const bool broke = halt == Halt::breakdown || halt == Halt::singular;
@@ -145,7 +145,7 @@ std::optional<SolveStatus> StoppingTest::judge_cycle(const Cycle& cycle, const A
   return broke ? SolveStatus::breakdown : SolveStatus::stagnated;
 }
 
-Obstacle StoppingTest::obstacle() const {
+Obstacle StoppingCriterion::obstacle() const {
   // Past this, x has hardly a digit that the residual vouches for.
   constexpr double usable = 0.1;
   if (is_all_rounding(best_) && error(best_) < usable) return Obstacle::rounding;
@@ -157,7 +157,7 @@ Obstacle StoppingTest::obstacle() const {
   return has_met_null_vector_ || x_has_blown_up ? Obstacle::singular : Obstacle::unknown;
 }
 
-bool StoppingTest::hides_rows() const {
+bool StoppingCriterion::hides_rows() const {
   const double solved = std::max({tolerance_, last_.residual.plain, epsilon_});
   const bool plain_is_done =
       last_.residual.plain <= std::max({tolerance_, 2 * last_.rounding.plain, 4 * epsilon_});
@@ -165,9 +165,9 @@ bool StoppingTest::hides_rows() const {
          last_.residual.scaled > std::max(slack_ * solved, 2 * last_.rounding.scaled);
 }
 
-double StoppingTest::negligible() const { return std::max(tolerance_, epsilon_) / 2; }
+double StoppingCriterion::negligible() const { return std::max(tolerance_, epsilon_) / 2; }
 
-double StoppingTest::reduction() const {
+double StoppingCriterion::reduction() const {
   if (hides_rows()) return std::max(negligible() / last_.residual.scaled, epsilon_);
   const double residual = last_.residual.plain;
   if (!estimate_has_misled_ && residual > goal()) {

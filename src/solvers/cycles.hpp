@@ -77,16 +77,15 @@ class CycleRunner {
   }
 
  private:
-  /// A solve that may be cancelled is asked each time that its iterations have doubled.
+  /// If the solve can be cancelled, a launch ends each time that the iterations have doubled.
   CycleState run_persistent(CycleState last, ProgressLog& log, const SolveOptions& options,
                             const std::function<void()>& after_step) {
     constexpr std::int64_t fewest = std::int64_t{2} * max_batch;
     constexpr std::int64_t most = PersistentReport::most_steps;
     do {
-      const PersistentReport& now =
-          persistent_(after_step                     ? 1
-                      : options.stop.stop_possible() ? std::clamp(last.iterations, fewest, most)
-                                                     : most);
+      const std::int64_t steps =
+          options.stop.stop_possible() ? std::clamp(last.iterations, fewest, most) : most;
+      const PersistentReport& now = persistent_(after_step ? 1 : steps);
       log.note(now);
       if (after_step && now.iterations > last.iterations) after_step();
       last = now;
@@ -121,14 +120,15 @@ class CycleRunner {
     batches_.mark_posted(batch);
   }
 
-  bool holds_of_both(auto property) const {
+  bool holds_of_both_operators(auto property) const {
     return property(method_.space.matrix()) && (method_.m.is_fused() || property(method_.m));
   }
 
   Iteration<T, Where>& method_;
   Batches<Where>& batches_;
-  bool capturable_ = holds_of_both([](const Operator<T, Where>& op) { return op.capturable; });
-  Graph::Recording recording_ = holds_of_both(OwnLaunches<T, Where>::are_all_of)
+  bool capturable_ =
+      holds_of_both_operators([](const Operator<T, Where>& op) { return op.capturable; });
+  Graph::Recording recording_ = holds_of_both_operators(OwnLaunches<T, Where>::are_all_of)
                                     ? Graph::Recording::by_nodes
                                     : Graph::Recording::by_capture;
   int batch_size_ = Batches<Where>::batch_size(method_.space.total_size(), capturable_);
@@ -136,24 +136,5 @@ class CycleRunner {
   bool cancelled_ = false;
   std::int64_t reports_ = 0;
 };
-
-/// Checks the vectors and runs `state.solve`. However that ends, the best x is left in x.
-template <class State, class In, class Out>
-SolveResult solve_leaving_best(State& state, std::int64_t rows, std::int64_t cols, In b, Out x,
-                               const SolveOptions& options, const auto&... more) {
-  require_length("b", b.size(), rows);
-  require_length("x", x.size(), cols);
-  require_disjoint("b", b, "x", x);
-  const auto scope = state.home.enter();
-  SolveResult result;
-  try {
-    result = state.solve(device_pointer(b.data()), device_pointer(x.data()), options, more...);
-  } catch (...) {
-    state.leave_best_in(device_pointer(x.data()));
-    throw;
-  }
-  state.leave_best_in(device_pointer(x.data()));
-  return result;
-}
 
 }  // namespace tamis::detail

@@ -9,6 +9,7 @@
 
 #include "kernels/solvers/lsmr.hpp"
 #include "src/runtime/current_device.hpp"
+#include "src/solvers/best_iterate.hpp"
 #include "src/solvers/cycles.hpp"
 #include "src/solvers/plan_operator.hpp"
 #include "src/solvers/stopping_criterion.hpp"
@@ -79,8 +80,7 @@ struct LeastSquaresSolver<T, Where>::State {
   LsmrIteration<T, Where> method{a, scaling};
   CycleRunner<T, Where> cycles{method, batches};
   LeastSquaresMeter<T, Where> meter{a};
-  V* best = a.columns.new_vector();  ///< the best x so far, while that isn't the caller's
-  bool x_is_best = true;
+  BestIterate<T, Where> best{a.columns};
   Norms of_b{};
 
   /// Each of the two makes its operator, given where graphs are recorded.
@@ -107,8 +107,7 @@ struct LeastSquaresSolver<T, Where>::State {
     method.begin_cycle(from.scale, start);
     ProgressLog log(options, result, 1);
     const Halt halt = cycles.run(start, log, options).halt;
-    x_is_best = false;
-    method.end_cycle(from.scale, false, x, best);
+    method.end_cycle(from.scale, false, x, best.backup());
     return cycles.was_cancelled() ? Halt::running : halt;
   }
 
@@ -148,16 +147,16 @@ struct LeastSquaresSolver<T, Where>::State {
         fit.is_confirmed = fit.is_visible(epsilon<V>);
         break;
       }
-      x_is_best = is_solved(now) || now.is_better(fit, epsilon<V>);
+      best.is_in_x = is_solved(now) || now.is_better(fit, epsilon<V>);
       if (halt == Halt::reached_aim && !(now.error() < 0.9 * fit.error())) ++futile_cycles;
-      if (x_is_best) fit = now;
+      if (best.is_in_x) fit = now;
       if (!now.is_finite() || halt == Halt::non_finite) {
         failure = SolveStatus::non_finite;
       } else if (halt == Halt::running) {
         failure = SolveStatus::cancelled;
       } else if (halt == Halt::cycle_over) {
         failure = SolveStatus::iteration_limit;
-      } else if (!x_is_best || halt == Halt::breakdown || futile_cycles == 3) {
+      } else if (!best.is_in_x || halt == Halt::breakdown || futile_cycles == 3) {
         failure = SolveStatus::stagnated;
       }
     }
@@ -170,12 +169,6 @@ struct LeastSquaresSolver<T, Where>::State {
     result.scaled_residual = fit.accuracy.residual.scaled;
     result.normal_residual = fit.cosines;
     return result;
-  }
-
-  /// Also waits, as work in flight may use what the caller is about to free.
-  void leave_best_in(V* x) {
-    if (!std::exchange(x_is_best, true)) a.columns.copy(best, x);
-    synchronize(a.columns.on());
   }
 };
 
@@ -204,8 +197,10 @@ LeastSquaresSolver<T, Where>::LeastSquaresSolver(const Operator<T, Where>& matri
 
 template <Scalar T, class Where>
 SolveResult LeastSquaresSolver<T, Where>::solve(In b, Out x, const SolveOptions& options) {
-  return solve_leaving_best(*state_, state_->a.rows.size(), state_->a.columns.size(), b, x,
-                            options);
+  const auto scope = state_->home.enter();
+  return state_->best.restore_after(state_->a.rows.size(), b, x, [&](const auto* in, auto* out) {
+    return state_->solve(in, out, options);
+  });
 }
 
 #define TAMIS_INSTANTIATE(T)                 \

@@ -8,6 +8,7 @@
 
 #include "kernels/solvers/residual_meter.hpp"
 #include "src/runtime/current_device.hpp"
+#include "src/solvers/best_iterate.hpp"
 #include "src/solvers/cycles.hpp"
 #include "src/solvers/plan_operator.hpp"
 #include "src/solvers/stopping_criterion.hpp"
@@ -47,8 +48,7 @@ struct Solver<T, Where>::State {
   std::unique_ptr<Iteration<T, Where>> method;
   CycleRunner<T, Where> cycles{*method, batches};
   ResidualMeter<T, Where> meter{space, method->d, method->spare};
-  V* best = space.new_vector();  ///< the best x so far, while that isn't the caller's
-  bool x_is_best = true;
+  BestIterate<T, Where> best{space};
   V* preview = nullptr;  ///< for `on_iterate`
   bool rows_are_sized = false;
   ResidualMeter<T, Where>::Reading reading{};  ///< of the residual that is in r
@@ -108,8 +108,7 @@ struct Solver<T, Where>::State {
     };
     const CycleState end =
         cycles.run(start, log, options, shows_steps ? show_step : std::function<void()>{});
-    method->end_cycle(scale, end.times_kept > 0, x,
-                      std::exchange(x_is_best, false) ? best : nullptr);
+    method->end_cycle(scale, end.times_kept > 0, x, best.backup());
 
     Cycle cycle{end.halt, end.iterations, log.highest_residual()};
     if (cycles.was_cancelled()) cycle.halt = Halt::running;
@@ -128,8 +127,8 @@ struct Solver<T, Where>::State {
     StoppingCriterion criterion(options, epsilon<V>, space.total_size());
     cycles.begin_solve();
     if (!rows_are_sized) meter.size_rows();
-    rows_are_sized =
-        plan != nullptr && plan->report().pattern_hash == 0;  // Else values may change.
+    // Any other matrix may have new values by the next solve.
+    rows_are_sized = plan != nullptr && plan->report().pattern_hash == 0;
 
     Accuracy now = check(b, x, criterion);
     if (reading.b.plain == 0) {
@@ -146,10 +145,10 @@ struct Solver<T, Where>::State {
       Cycle cycle{};
       std::tie(cycle, now) = run_cycle(b, x, criterion, options, on_iterate, result);
       result.residual = now.residual.plain;
-      x_is_best = criterion.accepts(cycle, now) || criterion.is_best(now);
+      best.is_in_x = criterion.accepts(cycle, now) || criterion.is_best(now);
       status = criterion.judge_cycle(cycle, now);
-      x_is_best = x_is_best || status == SolveStatus::converged;
-      if (!x_is_best || cycle.highest_residual == INFINITY)
+      best.is_in_x = best.is_in_x || status == SolveStatus::converged;
+      if (!best.is_in_x || cycle.highest_residual == INFINITY)
         result.estimated_residual = criterion.best().residual.plain;
     }
     result.status = *status;
@@ -160,12 +159,6 @@ struct Solver<T, Where>::State {
       result.obstacle = criterion.obstacle();
     }
     return result;
-  }
-
-  /// Also waits, as work in flight may use what the caller is about to free.
-  void leave_best_in(V* x) {
-    if (!std::exchange(x_is_best, true)) space.copy(best, x);
-    synchronize(space.on());
   }
 };
 
@@ -182,8 +175,10 @@ Solver<T, Where>::Solver(Operator<T, Where> matrix, Method method,
 template <Scalar T, class Where>
 SolveResult Solver<T, Where>::solve(In b, Out x, const SolveOptions& options,
                                     const OnIterate& on_iterate) {
-  return solve_leaving_best(*state_, state_->space.size(), state_->space.size(), b, x, options,
-                            on_iterate);
+  const auto scope = state_->home.enter();
+  return state_->best.restore_after(state_->space.size(), b, x, [&](const auto* in, auto* out) {
+    return state_->solve(in, out, options, on_iterate);
+  });
 }
 
 template <Scalar T, class Where>

@@ -54,12 +54,12 @@ RowStart CallerPattern<I>::start_of(std::int64_t row) const {
 }
 
 template <class I>
-OwnedPattern CallerPattern<I>::extract(RowStart begin, RowStart end) const {
+HeldPattern CallerPattern<I>::extract(RowStart begin, RowStart end) const {
   const auto rows = static_cast<u32>(end.row - begin.row);
   const auto entries = static_cast<u32>(end.entry - begin.entry);
   const I* offset = offsets.data() + begin.row;
   const I* column = columns.data() + begin.entry;
-  OwnedPattern owned;
+  HeldPattern owned;
   owned.pattern = {rows, static_cast<u32>(cols), entries, reinterpret_cast<const u32*>(offset),
                    reinterpret_cast<const u32*>(column)};
   if (sizeof(I) > sizeof(u32) || begin.entry > 0) {

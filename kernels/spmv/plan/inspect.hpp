@@ -18,13 +18,6 @@ struct RowStart {
   std::int64_t entry;
 };
 
-/// A buffer is empty where the caller's array will do.
-struct OwnedPattern {
-  Pattern pattern;
-  DeviceBuffer<u32> offsets;
-  DeviceBuffer<u32> columns;
-};
-
 template <class I>
 struct CallerPattern {
   std::int64_t cols;
@@ -45,7 +38,7 @@ struct CallerPattern {
   }
 
   /// The rows between two starts, with 32-bit indices counted from the first.
-  OwnedPattern extract(RowStart begin, RowStart end) const;
+  HeldPattern extract(RowStart begin, RowStart end) const;
 };
 
 }  // namespace tamis::detail

@@ -8,10 +8,7 @@
 namespace tamis::detail {
 
 template <class V>
-struct OffDiagonal {
-  Pattern pattern;
-  DeviceBuffer<u32> offsets;
-  DeviceBuffer<u32> columns;
+struct OffDiagonal : HeldPattern {
   DeviceBuffer<V> values;
   PackedValues<V> coding;
 };

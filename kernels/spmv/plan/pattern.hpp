@@ -16,6 +16,13 @@ inline constexpr u32 none = 0xffffffffU;
 using Pattern = CsrPattern<u32>;
 using ReorderedPattern = Reordered<u32, Gpu>;
 
+/// A pattern, and those of its arrays that had to be made for it.
+struct HeldPattern {
+  Pattern pattern;
+  DeviceBuffer<u32> offsets;
+  DeviceBuffer<u32> columns;
+};
+
 /// How many entries stand for all, where a share is enough to choose by.
 inline constexpr u32 sample_entries = 8192;
 

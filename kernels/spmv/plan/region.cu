@@ -51,11 +51,13 @@ void prepare(Region<V>& region) {
     const std::size_t limit = shape.shared_bytes > 0 ? device_info().shared_bytes_per_block : 0;
     region.starts_early = prepare_kernel(kernel, limit);
   };
-  // Strided vectors may take kernels of their own. So does a separate diagonal, but the same ones.
-  for (const u32 strided : {0, 1, 2}) {
-    for_each_launch<V>(region, {{nullptr, u32{sizeof(V)} << strided / 2}, {}, nullptr, 1 + strided},
-                       {}, load);
-  }
+  // Strided vectors may take kernels of their own. A separate diagonal takes those of a strided y.
+  const auto load_for_strides = [&](u32 of_x, u32 of_y) {
+    for_each_launch<V>(region, {{nullptr, of_x * u32{sizeof(V)}}, {}, nullptr, of_y}, {}, load);
+  };
+  load_for_strides(1, 1);
+  load_for_strides(1, 2);
+  load_for_strides(2, 2);
 }
 
 template <class V>

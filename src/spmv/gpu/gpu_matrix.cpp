@@ -131,8 +131,8 @@ GpuMatrix<V> pack_as_given(const CallerPattern<I>& caller, const V* values,
   const std::vector<RegionBounds> regions = choose_regions(caller, options, machine);
   const bool is_large = repays_whole_matrix_survey(end.entry, options, machine);
   const bool offer_tiles = is_large && end.row == caller.cols && end.entry >= 2 * end.row;
-  const OwnedPattern whole =
-      is_large || regions.size() == 1 ? caller.extract({0, 0}, end) : OwnedPattern{};
+  const HeldPattern whole =
+      is_large || regions.size() == 1 ? caller.extract({0, 0}, end) : HeldPattern{};
   const auto add = [&](RegionBounds bounds, auto lay_out) {
     const bool is_whole = bounds.end.row - bounds.begin.row == end.row;
     add_run(matrix, is_whole ? whole.pattern : caller.extract(bounds.begin, bounds.end).pattern,

@@ -26,8 +26,8 @@ struct KeyFormat {
   __device__ static u32 slot(u64 key) { return key % (1U << PanelEntry::slot_bits); }
 };
 
-DeviceBuffer<u64> sort_keys_of(Pattern pattern, const u32* row_slots,
-                               DeviceSpan<const Panel> panels, KeyFormat format, Gpu gpu) {
+DeviceBuffer<u64> keys_of_entries(Pattern pattern, const u32* row_slots,
+                                  DeviceSpan<const Panel> panels, KeyFormat format, Gpu gpu) {
   return tabulate<u64>(pattern.entries, gpu, [=] __device__(u32 entry) {
     const u32 row = pattern.row_of(entry);
     const u32 slots = row_slots[row + 1] - row_slots[row];
@@ -191,7 +191,7 @@ bool try_panels(Arranger& rows) {
   const int key_bits =
       PanelEntry::slot_bits + format.column_bits + static_cast<int>(std::bit_width(layout.count()));
   if (key_bits > 64) return false;
-  auto keys = sort_keys_of(pattern, layout.row_slots.data(), layout.panels, format, gpu);
+  auto keys = keys_of_entries(pattern, layout.row_slots.data(), layout.panels, format, gpu);
   const auto origins = sort_keys(keys, PanelEntry::slot_bits, key_bits, gpu);
 
   const SortedEntries sorted{keys.data(), origins.data(), pattern.entries, format};

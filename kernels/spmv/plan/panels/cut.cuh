@@ -17,31 +17,34 @@ struct PanelCuts {
 };
 
 // Where one panel ends and the next begins.
-struct Border {
+struct PanelBorder {
   u32 row;
   u32 slot;
   bool inside_row;
 };
 
-inline std::vector<Border> even_borders(Pattern pattern, const u32* row_slots, u32 panels,
-                                        Gpu gpu) {
-  const auto borders = tabulate<Border>(panels + 1, gpu, [=] __device__(u32 panel) -> Border {
-    // Clearing and summing a slot costs about as much as an entry does, and so does writing a row.
-    const auto work_before = [&](u32 row) {
-      return u64{pattern.offsets[row]} + row_slots[row] + row;
-    };
-    const u64 work = work_before(pattern.rows) * panel / panels;
-    const u32 row = first_where(0U, pattern.rows, [&](u32 r) { return work_before(r + 1) > work; });
-    if (row == pattern.rows) return {row, row_slots[row], false};
-    const auto slots_in =
-        static_cast<u32>((row_slots[row + 1] - row_slots[row]) * (work - work_before(row)) /
-                         (work_before(row + 1) - work_before(row)));
-    return {row, row_slots[row] + slots_in, slots_in > 0};
-  });
+inline std::vector<PanelBorder> even_borders(Pattern pattern, const u32* row_slots, u32 panels,
+                                             Gpu gpu) {
+  const auto borders =
+      tabulate<PanelBorder>(panels + 1, gpu, [=] __device__(u32 panel) -> PanelBorder {
+        // Clearing and summing a slot costs about as much as an entry does, and so does writing a
+        // row.
+        const auto work_before = [&](u32 row) {
+          return u64{pattern.offsets[row]} + row_slots[row] + row;
+        };
+        const u64 work = work_before(pattern.rows) * panel / panels;
+        const u32 row =
+            first_where(0U, pattern.rows, [&](u32 r) { return work_before(r + 1) > work; });
+        if (row == pattern.rows) return {row, row_slots[row], false};
+        const auto slots_in =
+            static_cast<u32>((row_slots[row + 1] - row_slots[row]) * (work - work_before(row)) /
+                             (work_before(row + 1) - work_before(row)));
+        return {row, row_slots[row] + slots_in, slots_in > 0};
+      });
   return to_host(borders, gpu.stream);
 }
 
-inline u32 most_slots_between(const std::vector<Border>& borders) {
+inline u32 most_slots_between(const std::vector<PanelBorder>& borders) {
   u32 most = 0;
   for (std::size_t i = 1; i < borders.size(); ++i) {
     most = std::max(most, borders[i].slot - borders[i - 1].slot);
@@ -49,11 +52,11 @@ inline u32 most_slots_between(const std::vector<Border>& borders) {
   return most;
 }
 
-inline void describe_panels(const std::vector<Border>& borders, PanelCuts& cuts) {
+inline void list_panels(const std::vector<PanelBorder>& borders, PanelCuts& cuts) {
   std::vector<Piece>& pieces = cuts.pieces;
   for (std::size_t i = 1; i < borders.size(); ++i) {
-    const Border begin = borders[i - 1];
-    const Border end = borders[i];
+    const PanelBorder begin = borders[i - 1];
+    const PanelBorder end = borders[i];
     Panel panel{begin.row, end.row, begin.slot, end.slot, 0, 0, none, none};
     if (begin.inside_row) {
       panel.first_row = begin.row + 1;
@@ -92,7 +95,7 @@ inline PanelCuts cut_into_panels(Pattern pattern, u32 slot_limit, Machine machin
     const auto borders = even_borders(pattern, cuts.row_slots.data(), panels, gpu);
     cuts.most_slots = most_slots_between(borders);
     if (cuts.most_slots <= slot_limit) {
-      describe_panels(borders, cuts);
+      list_panels(borders, cuts);
       return cuts;
     }
     waves =

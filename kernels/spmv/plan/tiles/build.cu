@@ -198,33 +198,33 @@ bool add_tiles(Arranger& rows, NodeGraph graph, FlaggedRows left_out, u32 entrie
   return true;
 }
 
-bool suits_tiles(Likeness likeness) {
-  return std::max(likeness.symmetric, likeness.hermitian) >= 0.6 && likeness.banded <= 0.85;
+bool suits_tiles(SymmetryShares shares) {
+  return std::max(shares.symmetric, shares.hermitian) >= 0.6 && shares.banded <= 0.85;
 }
 
 }  // namespace
 
 bool looks_fit_for_tiles(Pattern pattern, ValueBits values, Gpu gpu) {
-  return suits_tiles(sample_likeness(pattern, values, gpu));
+  return suits_tiles(sample_symmetry(pattern, values, gpu));
 }
 
 bool try_tiles(Arranger& rows) {
   const Pattern pattern = rows.pattern;
   const Gpu gpu = rows.gpu;
   if (!rows.values.fixed || rows.values.code_bytes < sizeof(float)) return false;
-  const Likeness likeness = sample_likeness(pattern, rows.values, gpu);
-  if (!suits_tiles(likeness)) return false;
+  const SymmetryShares shares = sample_symmetry(pattern, rows.values, gpu);
+  if (!suits_tiles(shares)) return false;
   const LongRows long_rows = find_long_rows(pattern, gpu);
   if (long_rows.entries > pattern.entries / 4) return false;
 
-  NodeGraph graph{pattern, 1, rows.values, likeness.hermitian > likeness.symmetric};
+  NodeGraph graph{pattern, 1, rows.values, shares.hermitian > shares.symmetric};
   if (long_rows.entries > 0) {
     const u32 entries = pattern.entries - long_rows.entries;
     if (!add_tiles(rows, graph, {long_rows.flagged.data(), Band::rows}, entries)) return false;
     add_slices(rows, {long_rows.groups.data(), entries});
     return true;
   }
-  std::optional<BlockPattern> blocks;
+  std::optional<HeldPattern> blocks;
   for (const u32 node_rows : {3, 2}) {
     blocks = find_blocks(pattern, node_rows, gpu);
     if (!blocks) continue;

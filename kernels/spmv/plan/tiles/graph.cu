@@ -4,7 +4,7 @@
 
 namespace tamis::detail {
 
-Likeness sample_likeness(Pattern pattern, ValueBits values, Gpu gpu) {
+SymmetryShares sample_symmetry(Pattern pattern, ValueBits values, Gpu gpu) {
   // Four counts of 16 bits.
   const u64 counts =
       transform_reduce(sample_entries, gpu, u64{0}, Sum{}, [=] __device__(u32 sample) {
@@ -29,7 +29,7 @@ Likeness sample_likeness(Pattern pattern, ValueBits values, Gpu gpu) {
   return {share(1), share(2), share(3)};
 }
 
-std::optional<BlockPattern> find_blocks(Pattern pattern, u32 node_rows, Gpu gpu) {
+std::optional<HeldPattern> find_blocks(Pattern pattern, u32 node_rows, Gpu gpu) {
   const u32 n = node_rows;
   if (pattern.rows % n != 0 || pattern.entries % (n * n) != 0) return std::nullopt;
   const auto is_uneven = [=] __device__(u32 row) {
@@ -38,7 +38,7 @@ std::optional<BlockPattern> find_blocks(Pattern pattern, u32 node_rows, Gpu gpu)
   if (find_first(pattern.rows, gpu, is_uneven) < pattern.rows) return std::nullopt;
 
   const u32 nodes = pattern.rows / n;
-  BlockPattern blocks;
+  HeldPattern blocks;
   blocks.offsets = tabulate<u32>(nodes + 1, gpu, [=] __device__(u32 node) {
     return pattern.offsets[std::size_t{node} * n] / (n * n);
   });

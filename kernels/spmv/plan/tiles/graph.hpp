@@ -37,21 +37,16 @@ struct NodeGraph {
 };
 
 /// Shares of a sample of the entries off the diagonal.
-struct Likeness {
+struct SymmetryShares {
   double symmetric;
   double hermitian;
   double banded;  ///< their diagonal goes on, in rows near and far
 };
 
-Likeness sample_likeness(Pattern pattern, ValueBits values, Gpu gpu);
+SymmetryShares sample_symmetry(Pattern pattern, ValueBits values, Gpu gpu);
 
-struct BlockPattern {
-  Pattern pattern;
-  DeviceBuffer<u32> offsets;
-  DeviceBuffer<u32> columns;
-};
-
-/// Gives nothing unless the matrix is wholly made of full, aligned blocks of that size.
-std::optional<BlockPattern> find_blocks(Pattern pattern, u32 node_rows, Gpu gpu);
+/// The pattern of the blocks, or nothing unless the matrix is wholly made of full, aligned blocks
+/// of that size.
+std::optional<HeldPattern> find_blocks(Pattern pattern, u32 node_rows, Gpu gpu);
 
 }  // namespace tamis::detail

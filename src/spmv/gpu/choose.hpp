@@ -22,7 +22,8 @@ template <class I>
 std::vector<RegionBounds> choose_regions(const CallerPattern<I>& matrix, const PlanOptions& options,
                                          Machine machine);
 
-/// Unless the caller says otherwise, a small matrix gets the quickest plan, as no other is faster.
+/// Unless the caller says otherwise, a small matrix gets the plan that is quickest to make, since
+/// no other would multiply it faster.
 PlanOptions with_default_effort(PlanOptions options, RowStart end, Machine machine);
 
 Effort effort_for(const PlanOptions& options);

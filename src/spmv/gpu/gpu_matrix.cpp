@@ -9,6 +9,7 @@
 #include "kernels/spmv/plan/off_diagonal.hpp"
 #include "kernels/spmv/plan/slices/diagonal.hpp"
 #include "src/spmv/gpu/choose.hpp"
+#include "src/spmv/gpu/report.hpp"
 #include "tamis/device.hpp"
 
 namespace tamis::detail {
@@ -22,42 +23,31 @@ Machine machine_for(const PlanOptions& options) {
           options.vectors >= 2 * warp_size};
 }
 
-std::string describe_values(ValueCoding coding, std::size_t dictionary_size) {
-  switch (coding) {
-    case ValueCoding::exact_float:
-      return "exact floats";
-    case ValueCoding::dictionary:
-      return fmt::format("dictionary of {}", dictionary_size);
-    case ValueCoding::constant:
-      return "one constant";
-    case ValueCoding::by_row:
-      return "one for each row";
-    default:
-      return "plain";
-  }
-}
-
-/// Puts a region's choices into words.
 template <class V>
-PlanRegion describe_region(const Region<V>& region, RegionBounds bounds, int vectors) {
-  const Description layout =
-      std::visit([](const auto& any) { return describe(any); }, region.layout);
-  PlanRegion words{.first_row = bounds.begin.row,
-                   .rows = bounds.end.row - bounds.begin.row,
-                   .entries = region.entries,
-                   .bytes = region.bytes(),
-                   .layout = layout.name,
-                   .indices = layout.indices,
-                   .values = describe_values(region.values.coding, region.values.dictionary.size()),
-                   .reason = layout.reason};
-  if (region.strips.count > 1) words.layout += fmt::format(" in {} strips", region.strips.count);
-  if (region.diagonal != nullptr) words.values += ", with the diagonal apart";
-  if (vectors > 1) {
-    words.reason = fmt::format("{} vectors share each gather", vectors);
-  } else if (bounds.stretch.end_sample > 0) {  // Otherwise its scatter wasn't sampled.
-    words.reason = fmt::format("scatter {:.2f}: {}", bounds.stretch.mean_scatter, layout.reason);
+struct ValueChoice {
+  PackedValues<V> coding{};
+  std::optional<PackedValues<V>> by_row{};  ///< for the rows that go to slices
+  std::optional<OffDiagonal<V>> split{};    ///< to lay out in place of the whole rows
+};
+
+/// `diagonal` lists the entries on it.
+template <class V>
+ValueChoice<V> choose_values(Pattern pattern, const V* values, DeviceSpan<const u32> diagonal,
+                             const PlanOptions& options, Gpu gpu) {
+  ValueChoice<V> choice;
+  const Effort effort = effort_for(options);
+  if (effort == Effort::least || options.changing_values || options.vectors > 1) return choice;
+  choice.coding = choose_coding<V>({values, pattern.entries}, gpu);
+  if constexpr (std::is_floating_point_v<V>) {
+    const u32 code_bytes = choice.coding.code_bytes();
+    // A small product is all latency, to which a value for each row would add a load.
+    const bool is_small = machine_for(options).is_small(pattern.entries);
+    if (effort != Effort::thorough || code_bytes < sizeof(float) || is_small) return choice;
+    if (pattern.entries / 3 >= pattern.rows) choice.by_row = find_row_values(pattern, values, gpu);
+    if (!choice.by_row)
+      choice.split = split_off_diagonal(pattern, values, diagonal, code_bytes, gpu);
   }
-  return words;
+  return choice;
 }
 
 /// Adds a run of rows to the matrix, unless `lay_out` gives it no layout.
@@ -73,23 +63,10 @@ void add_run(GpuMatrix<V>& matrix, Pattern pattern, const V* values, RegionBound
     diagonal.template apply<V>({values}, run.diagonal.data(), gpu);
   }
 
-  PackedValues<V> coding;
-  std::optional<OffDiagonal<V>> split;
-  if (!matrix.column_factors.factors.empty()) {
-    coding = {ValueCoding::constant, one<V>, {}, {}};
-  } else if (effort != Effort::least && !options.changing_values && options.vectors == 1) {
-    coding = choose_coding<V>({values, pattern.entries}, gpu);
-  }
-  std::optional<PackedValues<V>> by_row;
-  if constexpr (std::is_floating_point_v<V>) {
-    // A small product is all latency, to which a value for each row would add a load.
-    if (effort == Effort::thorough && coding.code_bytes() >= sizeof(float) &&
-        !machine_for(options).is_small(pattern.entries)) {
-      if (pattern.entries / 3 >= pattern.rows) by_row = find_row_values(pattern, values, gpu);
-      if (!by_row)
-        split = split_off_diagonal(pattern, values, diagonal.sources, coding.code_bytes(), gpu);
-    }
-  }
+  const bool has_column_factors = !matrix.column_factors.factors.empty();
+  auto [coding, by_row, split] =
+      has_column_factors ? ValueChoice<V>{{ValueCoding::constant, one<V>, {}, {}}}
+                         : choose_values(pattern, values, diagonal.sources, options, gpu);
   if (split) {
     pattern = split->pattern;
     values = split->values.data();

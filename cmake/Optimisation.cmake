@@ -5,10 +5,10 @@
 set(TAMIS_OPTIMISATION_LEVELS
   # Timed, or a reference that runs on every entry.
   -O3 "^bench/harness/(reference|stage|timing/|records/structure)"
-  -O3 "^bench/suites/.*(eigen|inputs|primitives/)"
+  -O3 "^bench/suites/.*(eigen|inputs|primitives/|solvers/cpu)"
   # This code waits on memory or on the plans.
   -O2 "^(formats|src/mpi)/"
-  -O1 "^(src/dynamic|bindings/c)/"
+  -O1 "^(src/dynamic|bindings/c|bench/suites/operations)/"
   # As nanobind would have it, since the module is nearly all templates that dispatch.
   -Os "^bindings/python/"
   # Tests that compute a reference, and the emulator.

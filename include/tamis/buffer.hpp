@@ -33,6 +33,14 @@ PinnedMemory allocate_pinned(std::size_t count, std::size_t element_bytes);
 void copy_bytes(const void* from, std::size_t from_bytes, void* to, std::size_t to_bytes,
                 Stream stream);
 void zero_bytes(void* memory, std::size_t bytes, Stream stream);
+/// Whether it is ordinary host memory, which CUDA knows nothing of.
+bool is_pageable(const void* memory);
+/// Takes a fresh block's page faults on all threads. They cost far more than filling it.
+void map_pages(void* block, std::size_t bytes);
+
+// These copy in the order of `stream`, and synchronise.
+void upload(const void* from, std::size_t bytes, void* to, Stream stream);
+void download(const void* from, std::size_t bytes, void* to, Stream stream);
 
 template <class From, class To>
 concept SameElements =
@@ -117,21 +125,23 @@ void fill_zero(DeviceBuffer<T>& buffer, Stream stream) {
   fill_zero(buffer.span(), stream);
 }
 
-/// A device copy of a host container. Allocates and synchronises.
+/// A device copy of a host container. Allocates and synchronises. This and `to_host` copy a large
+/// array on OpenMP threads, through 32 MiB that they pin for good.
 template <std::ranges::contiguous_range Host>
 DeviceBuffer<std::ranges::range_value_t<Host>> to_device(const Host& host, Gpu gpu = {}) {
   DeviceBuffer<std::ranges::range_value_t<Host>> buffer(std::ranges::size(host), gpu);
-  tamis::copy(host, buffer, gpu.stream);
-  gpu.stream.synchronize();
+  detail::upload(std::ranges::data(host), buffer.size_bytes(), buffer.data(), gpu.stream);
   return buffer;
 }
 
 /// A host copy of device memory, once `stream` has finished its work. Allocates and synchronises.
 template <class T>
 std::vector<std::remove_const_t<T>> to_host(DeviceSpan<T> span, Stream stream) {
-  std::vector<std::remove_const_t<T>> host(span.size());
-  tamis::copy(span, host, stream);
-  stream.synchronize();
+  std::vector<std::remove_const_t<T>> host;
+  host.reserve(span.size());
+  detail::map_pages(host.data(), span.size_bytes());
+  host.resize(span.size());
+  detail::download(span.data(), span.size_bytes(), host.data(), stream);
   return host;
 }
 

@@ -85,8 +85,7 @@ void with_vectors_on(Where where, std::span<const T> in, std::span<T> out, auto 
     DeviceBuffer<T> device_out =
         reads_out ? to_device(out, where) : DeviceBuffer<T>(out.size(), where);
     use(device_in.span(), device_out.span());
-    tamis::copy(device_out, out, where.stream);
-    where.stream.synchronize();
+    download(device_out.data(), out.size_bytes(), out.data(), where.stream);
   }
 }
 

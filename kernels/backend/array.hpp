@@ -73,19 +73,24 @@ auto copy_of(Span elements, Where where) {
 /// The elements, on the host. Synchronises.
 template <class T, class Where>
 std::vector<T> host_copy(const T* elements, std::size_t count, Where where) {
-  std::vector<T> copy = host_array<T>(count);
-  copy_elements(elements, count, copy.data(), where);
-  synchronize(where);
-  return copy;
+  if constexpr (is_gpu<Where>) {
+    require_host_memory(1.0 * count * sizeof(T), "an array");
+    return to_host(DeviceSpan<const T>(elements, count), where.stream);
+  } else {
+    return copy_of(std::span(elements, count), where);
+  }
 }
 
 /// The host's elements, on `where`. Synchronises.
 template <class T, class Where>
 Array<T, Where> array_of(const std::vector<T>& host, Where where) {
-  Array<T, Where> array(host.size(), where);
-  copy_elements(host.data(), host.size(), array.data(), where);
-  synchronize(where);
-  return array;
+  if constexpr (is_gpu<Where>) {
+    return to_device(host, where);
+  } else {
+    HostBuffer<T> array(host.size(), where);
+    copy_elements(host.data(), host.size(), array.data(), where);
+    return array;
+  }
 }
 
 /// One element, on the host. Synchronises.

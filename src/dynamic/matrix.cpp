@@ -3,22 +3,25 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <vector>
 
 #include "kernels/sparse/index_base.hpp"
 #include "kernels/sparse/pattern.hpp"
-#include "src/runtime/upload.hpp"
+#include "kernels/vector/widen.hpp"
 
 namespace tamis::dynamic {
 namespace {
 
-std::shared_ptr<void> new_copy(Side side, const void* from, bool from_gpu, std::size_t bytes) {
-  if (from == nullptr) return nullptr;
+std::shared_ptr<void> new_array(Side side, std::size_t bytes) {
   const auto allocate = [&]<class Where>(Where where) {
     const auto array = std::make_shared<detail::Array<std::byte, Where>>(bytes, where);
     return std::shared_ptr<void>(array, array->data());
   };
-  std::shared_ptr<void> copy = std::visit(allocate, side);
+  return std::visit(allocate, side);
+}
+
+std::shared_ptr<void> new_copy(Side side, const void* from, bool from_gpu, std::size_t bytes) {
+  if (from == nullptr) return nullptr;
+  std::shared_ptr<void> copy = new_array(side, bytes);
   copy_to(side, from, from_gpu, bytes, copy.get());
   return copy;
 }
@@ -83,19 +86,20 @@ Matrix Matrix::checked_copy(IndexBase base, Side side) const {
 Matrix Matrix::widened(ValueType type, Side side) const {
   const In values = arrays_.values;
   if (type == values.type) return *this;
-  const auto widen = [&]<class From, class To>(From, To) -> std::shared_ptr<void> {
-    if constexpr (holds(value_type_of<To>, value_type_of<From>)) {
-      std::vector<From> fetched;
-      if (values.on_gpu)
-        fetched = to_host(values.span<const From, Gpu>(), std::get<Gpu>(side).stream);
-      const std::span<const From> narrow = values.on_gpu ? fetched : values.span<const From, Cpu>();
-      const std::vector<To> wide(narrow.begin(), narrow.end());
-      return new_copy(values.on_gpu ? side : Cpu{}, wide.data(), false, wide.size() * sizeof(To));
-    }
+  if (!holds(type, values.type))
     throw ArgumentError("the vectors' value type must hold every value of the matrix's");
+  const Side own = values.on_gpu ? Side(std::get<Gpu>(side)) : Cpu{};
+  const std::shared_ptr<void> wide = new_array(own, values.size() * bytes_of(type));
+  const auto widen = [&]<class From, class To>(From, To, auto where) {
+    if constexpr (holds(value_type_of<To>, value_type_of<From>) && !std::is_same_v<From, To>) {
+      detail::widen_elements(detail::device_pointer(static_cast<const From*>(values.data)),
+                             values.size(), detail::device_pointer(static_cast<To*>(wide.get())),
+                             where);
+    }
   };
-  const std::shared_ptr<void> wide = with_value_type(values.type, [&](auto from) {
-    return with_value_type(type, [&](auto to) { return widen(from, to); });
+  with_value_type(values.type, [&](auto from) {
+    with_value_type(type,
+                    [&](auto to) { std::visit([&](auto where) { widen(from, to, where); }, own); });
   });
   Matrix result(arrays_);
   result.arrays_.values = {wide.get(), type, values.on_gpu, values.length};

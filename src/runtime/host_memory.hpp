@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "tamis/buffer.hpp"
+
 namespace tamis::detail {
 
 /// Such as "1.5 GiB".
@@ -19,9 +21,6 @@ std::string format_bytes(double bytes);
 void require_host_memory(double bytes, std::string_view what);
 
 [[noreturn]] void throw_allocation_failed(double bytes);
-
-/// Takes a fresh block's page faults on all threads. They cost far more than filling it.
-void map_pages(void* block, std::size_t bytes);
 
 /// `count` copies of `value`. Throws OutOfMemoryError.
 template <class T>

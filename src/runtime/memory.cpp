@@ -118,5 +118,11 @@ void zero_bytes(void* memory, std::size_t bytes, Stream stream) {
   if (bytes > 0) check(cudaMemsetAsync(memory, 0, bytes, stream), "clear device memory");
 }
 
+bool is_pageable(const void* memory) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, memory), "ask about an array");
+  return attributes.type == cudaMemoryTypeUnregistered;
+}
+
 }  // namespace detail
 }  // namespace tamis

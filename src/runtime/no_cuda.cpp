@@ -37,6 +37,7 @@ void FreeOnDevice::operator()(void*) const noexcept {}
 void FreePinned::operator()(void*) const noexcept {}
 void copy_bytes(const void*, std::size_t, void*, std::size_t, Stream) { throw_no_cuda(); }
 void zero_bytes(void*, std::size_t, Stream) { throw_no_cuda(); }
+bool is_pageable(const void*) { throw_no_cuda(); }
 
 Event::Event() { throw_no_cuda(); }
 void Event::record(Stream) const { throw_no_cuda(); }

@@ -69,6 +69,8 @@ void zero_bytes(void* memory, std::size_t bytes, Stream) {
   std::fill_n(static_cast<std::byte*>(memory), bytes, std::byte{0});
 }
 
+bool is_pageable(const void*) { return true; }
+
 PinnedMemory allocate_pinned(std::size_t count, std::size_t element_bytes) {
   return PinnedMemory(std::malloc(count * element_bytes));
 }
@@ -80,6 +82,7 @@ void Event::wait() const {}
 bool Event::has_passed() const { return true; }
 void Event::hold_back(Stream) const {}
 void Event::Destroy::operator()(CUevent_st*) const noexcept {}
+bool is_capturing(Stream) { return emulator::recording != nullptr; }
 
 Graph::Graph(Recording, Stream, const std::function<void()>& work) : handle_(new CUgraphExec_st) {
   emulator::recording = &handle_->launches;

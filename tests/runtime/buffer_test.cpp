@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <thread>
 
 #include "tests/support/counting_allocator.hpp"
 #include "tests/support/gpu.hpp"
@@ -58,6 +59,24 @@ TEST(DeviceBuffer, CopiesEveryWay) {
   std::fill_n(host.begin(), 10, 0);
   EXPECT_EQ(to_host(second, stream), host);
   EXPECT_THROW(copy(first, second.span().subspan(0, 999), stream), ArgumentError);
+}
+
+TEST(DeviceBuffer, LargeArraysGoThereAndBackFromSeveralThreadsAtOnce) {
+  TAMIS_NEEDS_GPU();
+  const auto round_trip = [](int first) {
+    const OwnedStream stream;
+    std::vector<int> host((7 << 20) + first);
+    std::iota(host.begin(), host.end(), first);
+    PinnedBuffer<int> pinned(host.size());
+    const auto there = to_device(host, Gpu{stream});
+    copy(there, pinned, stream);
+    EXPECT_TRUE(to_host(there, stream) == host);
+    EXPECT_TRUE(std::ranges::equal(pinned, host));
+    EXPECT_TRUE(to_host(to_device(pinned, Gpu{stream}), stream) == host);
+  };
+  round_trip(0);
+  const std::jthread other(round_trip, 1);
+  round_trip(3);
 }
 
 TEST(DeviceBuffer, FreesOnceOnItsOwnStream) {

@@ -30,10 +30,9 @@ __global__ void store_rows(std::int64_t rows, const V* __restrict__ row_sums, Ou
 template <Scalar T, Index I>
 Enqueue<T> gather_reduce(const GpuKernelInput<T, I>& input, Holdings& held) {
   using V = DeviceScalar<T>;
-  const PaddedCsr<T, I> padded = to_padded_csr(input.host, slot_batch);
-  const I* offsets = held.upload(padded.row_offsets);
-  const auto slots = upload_slots<T, I>(padded, held);
-  const std::size_t rows = padded.rows, cols = padded.cols, count = slots.count;
+  const auto padded = upload_padded_rows(input.host, held);
+  const Slots<V, I> slots = padded.slots;
+  const std::size_t rows = input.host.rows, cols = input.host.cols, count = slots.count;
   V* products = held.allocate<T>(count);
   V* row_sums = held.allocate<T>(rows);
   const auto* workspace = held.make<ReduceWorkspace>(input.gpu);
@@ -46,7 +45,7 @@ Enqueue<T> gather_reduce(const GpuKernelInput<T, I>& input, Holdings& held) {
     const std::scoped_lock lock(*enqueuing);
     gather({reinterpret_cast<const T*>(x), cols}, DeviceSpan(slots.columns, count), terms, stream);
     launch_threads(multiply_elements<V>, count, stream, count, slots.values, products);
-    segmented_reduce(terms, DeviceSpan(offsets, rows + 1), sums, *workspace);
+    segmented_reduce(terms, DeviceSpan(padded.offsets, rows + 1), sums, *workspace);
     if (!sums_are_y) launch_threads(store_rows<V>, rows, stream, rows, row_sums, output);
   };
 }

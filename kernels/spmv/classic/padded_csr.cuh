@@ -37,14 +37,12 @@ __global__ void multiply_padded_rows(RowGroups groups, const I* __restrict__ row
 template <Scalar T, Index I>
 Enqueue<T> padded_csr(const GpuKernelInput<T, I>& input, Holdings& held) {
   using V = DeviceScalar<T>;
-  const PaddedCsr<T, I> padded = to_padded_csr(input.host, slot_batch);
-  const I* offsets = held.upload(padded.row_offsets);
-  const auto slots = upload_slots<T, I>(padded, held);
-  const RowGroups groups(padded.rows, slots.count / slot_batch);
+  const auto padded = upload_padded_rows(input.host, held);
+  const RowGroups groups(input.host.rows, padded.slots.count / slot_batch);
   return [=](auto x, auto output, Stream stream) {
-    launch_threads(multiply_padded_rows<V, I>, groups.threads(), stream, groups, offsets,
-                   reinterpret_cast<const Batch<I>*>(slots.columns),
-                   reinterpret_cast<const Batch<V>*>(slots.values), x, output);
+    launch_threads(multiply_padded_rows<V, I>, groups.threads(), stream, groups, padded.offsets,
+                   reinterpret_cast<const Batch<I>*>(padded.slots.columns),
+                   reinterpret_cast<const Batch<V>*>(padded.slots.values), x, output);
   };
 }
 

@@ -57,4 +57,17 @@ Slots<DeviceScalar<T>, I> upload_slots(const Format& host, Holdings& held) {
   return {held.upload(host.columns), held.upload(host.values), std::ssize(host.columns)};
 }
 
+/// CSR whose rows are whole batches of slots.
+template <class V, class I>
+struct PaddedRows {
+  const I* offsets;
+  Slots<V, I> slots;
+};
+
+template <Scalar T, Index I>
+PaddedRows<DeviceScalar<T>, I> upload_padded_rows(CsrView<T, I> host, Holdings& held) {
+  const PaddedCsr<T, I> padded = to_padded_csr(host, slot_batch);
+  return {held.upload(padded.row_offsets), upload_slots<T, I>(padded, held)};
+}
+
 }  // namespace tamis::detail::classic

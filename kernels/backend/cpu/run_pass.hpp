@@ -3,28 +3,18 @@
 
 #include <array>
 
+#include "kernels/backend/cpu/line.hpp"
 #include "kernels/backend/cpu/loops.hpp"
-#include "kernels/backend/cpu/prefetch.hpp"
 #include "kernels/backend/pass_runner.hpp"
 
 namespace tamis::detail::passes {
-
-template <class V>
-struct Line : Consecutive<V, cache_line / sizeof(V)> {
-  static constexpr int size = cache_line / sizeof(V);
-
-  auto load(const V* vector) const {
-    cpu::prefetch_ahead(vector + this->first);
-    return Consecutive<V, size>::load(vector);
-  }
-};
 
 /// Takes a copy of the pass, so that the compiler knows that no store changes its scalars.
 template <class P>
 [[gnu::flatten, gnu::noinline]] SumsOf<P> sweep(P pass, std::int64_t begin, std::int64_t end) {
   using V = P::Value;
   SumsOf<P> sums{};
-  for (; begin + Line<V>::size <= end; begin += Line<V>::size) pass(Line<V>{{begin}}, sums);
+  for (; begin + line_values<V> <= end; begin += line_values<V>) pass(Line<V>{{begin}}, sums);
 #pragma GCC unroll 1
   for (; begin < end; ++begin) pass(Consecutive<V, 1>{begin}, sums);
   return sums;

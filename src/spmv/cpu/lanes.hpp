@@ -1,19 +1,16 @@
 // A row of values that is worked on at once, held in vector registers of `Bytes` bytes.
 //
-// Written in the vector extension of GCC and Clang, which compiles for any processor. Each lane is
-// rounded as a scalar would be, so the width of the registers never shows in a result.
+// Each lane is rounded as a scalar would be, so the width of the registers never shows in a result.
 #pragma once
 
 #include <cstdint>
 #include <type_traits>
 #include <utility>
 
+#include "kernels/backend/cpu/vector.hpp"
 #include "kernels/backend/scalar.hpp"
 
 namespace tamis::detail::cpu {
-
-template <class Element, int Width>
-using Vector [[gnu::vector_size(Width * sizeof(Element))]] = Element;
 
 /// Complex values, or a single real one, a lane at a time.
 template <class V, int Count, int Bytes>

@@ -35,7 +35,8 @@ class TriangularPlan {
       : TriangularPlan(matrix.view(), triangle, where) {}
 
   /// x may be b itself. Never allocates or synchronises, so it can be captured in a graph. Threads
-  /// may call it at once. Throws ArgumentError for a wrong length, or any other overlap.
+  /// may call it at once, but a graph that solves in place must not overlap another solve in place.
+  /// Throws ArgumentError for a wrong length, or any other overlap.
   void solve(In b, Out x) const { solve(b, x, where()); }
   /// The same on another stream, whose work must end before the plan does; or on other threads.
   void solve(In b, Out x, Where on) const;

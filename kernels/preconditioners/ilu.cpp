@@ -226,10 +226,11 @@ class Ilu final : public Factorisation<T, Where> {
 
   void solve(SpanOn<T, Where> x, Where on) const override {
     V* own = device_pointer(x.data());
-    ilu_.forwards.template run<V>({ilu_.lower.pattern, nullptr, lower_.data(), nullptr, own, own},
-                                  on);
-    ilu_.backwards.template run<V>(
-        {ilu_.upper.pattern, nullptr, upper_.data(), inverse_pivots_.data(), own, own}, on);
+    ilu_.forwards.template run<V>(
+        {ilu_.lower.pattern, nullptr, lower_.data(), nullptr, own, own, spare_.data()}, on);
+    ilu_.backwards.template run<V>({ilu_.upper.pattern, nullptr, upper_.data(),
+                                    inverse_pivots_.data(), own, own, spare_.data()},
+                                   on);
   }
 
   void update(SpanOn<const T, Where> values) override {
@@ -243,6 +244,7 @@ class Ilu final : public Factorisation<T, Where> {
   Array<V, Where> lower_{ilu_.lower.pattern.entries, where_};  ///< L D^-1
   Array<V, Where> upper_{ilu_.lower.pattern.entries, where_};
   Array<V, Where> inverse_pivots_{ilu_.lower.pattern.rows, where_};
+  mutable Array<V, Where> spare_{ilu_.forwards.spare_size(), where_};
 };
 
 template <Scalar T, Index I, class Where>

@@ -1,7 +1,5 @@
 #include "kernels/sparse/sweep.hpp"
 
-#include <algorithm>
-
 #include "kernels/backend/arithmetic.hpp"
 #include "kernels/backend/loops.hpp"
 
@@ -14,11 +12,10 @@ namespace tamis::detail {
 #if !defined(TAMIS_GPU_SIDE) || !TAMIS_HAS_CUDA
 /// A thread takes a row.
 template <class V, class Where>
-void run_stage(const Substitution<V>& s, SweepStage stage, const u32* /*starts*/,
-               Direction direction, Where on) {
+void solve_level(const Substitution<V>& s, u32 first_row, u32 rows, u32 /*entries*/,
+                 Direction direction, Where on) {
   const auto substitute = [=](u32 step) {
-    const u32 row =
-        direction == Direction::forwards ? stage.first_row + step : stage.end_row - 1 - step;
+    const u32 row = first_row + (direction == Direction::forwards ? step : rows - 1 - step);
     V sum{};
     for (u32 entry = s.pattern.offsets[row]; entry < s.pattern.offsets[row + 1]; ++entry)
       sum += s.values[entry] * s.x[s.pattern.columns[entry]];
@@ -26,8 +23,7 @@ void run_stage(const Substitution<V>& s, SweepStage stage, const u32* /*starts*/
     const V rest = s.b[unknown] - sum;
     s.x[unknown] = s.inverse_diagonal != nullptr ? s.inverse_diagonal[unknown] * rest : rest;
   };
-  const u32 rows = stage.end_row - stage.first_row;
-  if (!stage.is_run()) return for_each(rows, on, substitute);
+  if (rows >= least_for_threads) return for_each(rows, on, substitute);
   for (u32 step = 0; step < rows; ++step) substitute(step);
 }
 #endif
@@ -39,40 +35,67 @@ std::vector<u32> first_entries_of(const u32* offsets, const u32* starts, u32 cou
   return host_copy(firsts.data(), count, where);
 }
 
+/// A warp starts to look for its x so many levels before its own.
+inline constexpr u32 gate_levels = 3;
+
+/// Cuts each level into shares of about the entries that a warp loads at once.
+template <class Where>
+Array<WarpShare, Where> share_among_warps(CsrPattern<u32> pattern, const u32* starts, u32 levels,
+                                          Direction direction, Where where) {
+  const auto level_of = [=] TAMIS_LAMBDA(u32 row) {
+    return first_where(0U, levels, [&](u32 level) { return starts[level + 1] > row; });
+  };
+  const auto firsts = select_indices(pattern.rows + 1, where, [=] TAMIS_LAMBDA(u32 row) {
+    // A row weighs as much as four entries, so that a share has no more rows than a warp has lanes.
+    const auto window = [&](u32 at) {
+      return (pattern.offsets[at] + u64{sweep_loads} * at) / sweep_chunk;
+    };
+    return starts[level_of(row)] == row || window(row) != window(row - 1);
+  });
+  const u32* first = firsts.data();
+  return tabulate<WarpShare>(firsts.size(), where, [=] TAMIS_LAMBDA(std::size_t share) {
+    const u32 row = first[share];
+    if (row == pattern.rows) return WarpShare{row, WarpShare::no_gate};
+    // A long row sets out earlier, to be through its first chunks when the last x comes.
+    const u32 lead =
+        gate_levels + (pattern.offsets[first[share + 1]] - pattern.offsets[row]) / sweep_chunk;
+    const u32 level = level_of(row);
+    const u32 before = direction == Direction::forwards ? level - lead : level + lead;
+    if (before >= levels) return WarpShare{row, WarpShare::no_gate};
+    const u32 width = starts[before + 1] - starts[before];
+    return WarpShare{row, starts[before] + (row - starts[level]) % width};
+  });
+}
+
 template <class Where>
 Sweep<Where>::Sweep(CsrPattern<u32> pattern, const std::vector<u32>& starts, Direction direction,
                     Where where)
-    : starts_(array_of(starts, where)),
-      first_entries_(first_entries_of(pattern.offsets, starts_.data(), starts.size(), where)),
-      direction_(direction) {
-  // Up to here, one block is through a level sooner than another launch would be.
-  constexpr u32 most_run_rows = 512;
-  constexpr u32 most_run_entries = 4096;
-  constexpr u64 entries_a_warp = 256;
-  for (u32 level = 0; level + 1 < starts.size(); ++level) {
-    const u32 rows = starts[level + 1] - starts[level];
-    const u32 entries = first_entries_[level + 1] - first_entries_[level];
-    SweepStage stage{level, level + 1, starts[level], starts[level + 1], 0};
-    if (rows > most_run_rows || entries > most_run_entries)
-      stage.warp_rows = std::clamp<u64>(entries_a_warp * rows / (entries + 1), 1, warp_size);
-    if (stage.is_run() && !stages_.empty() && stages_.back().is_run()) {
-      stages_.back().end_level = stage.end_level;
-      stages_.back().end_row = stage.end_row;
-    } else {
-      stages_.push_back(stage);
-    }
+    : starts_(starts), direction_(direction) {
+  const auto there = array_of(starts, where);
+  first_entries_ = first_entries_of(pattern.offsets, there.data(), starts.size(), where);
+  if constexpr (is_gpu<Where>) {
+    // With fewer rows and entries than this, a level takes less time than its launch would.
+    constexpr u64 work_worth_a_launch = 1 << 20;
+    const auto levels = static_cast<u32>(starts.size() - 1);
+    if (levels > 2 && u64{pattern.rows} + pattern.entries < levels * work_worth_a_launch)
+      shares_ = share_among_warps(pattern, there.data(), levels, direction, where);
   }
-  if (direction == Direction::backwards) std::ranges::reverse(stages_);
 }
 
 template <class Where>
 template <class V>
 void Sweep<Where>::run(const Substitution<V>& s, Where on) const {
+#if defined(TAMIS_GPU_SIDE) && TAMIS_HAS_CUDA
+  if (!shares_.empty()) return solve_all_levels(s, shares_.span(), direction_, on);
+#endif
+  const std::size_t levels = starts_.size() - 1;
   // The first level has no entries, so it may have nothing to do.
-  const bool skips =
-      s.b == s.x && s.inverse_diagonal == nullptr && !stages_.empty() && !stages_.front().is_run();
-  for (std::size_t k = skips ? 1 : 0; k < stages_.size(); ++k)
-    run_stage(s, stages_[k], starts_.data(), direction_, on);
+  const bool skips = s.b == s.x && s.inverse_diagonal == nullptr;
+  for (std::size_t step = skips ? 1 : 0; step < levels; ++step) {
+    const std::size_t k = direction_ == Direction::forwards ? step : levels - 1 - step;
+    solve_level(s, starts_[k], starts_[k + 1] - starts_[k],
+                first_entries_[k + 1] - first_entries_[k], direction_, on);
+  }
 }
 
 template class Sweep<Side>;

@@ -15,25 +15,27 @@ struct Substitution {
   const V* values;
   const V* inverse_diagonal;  ///< null if it is all ones
   const V* b;
-  V* x;  ///< may be b
+  V* x;        ///< may be b
+  V* spare{};  ///< if it is, room for `Sweep::spare_size` values
 
   TAMIS_HOST_DEVICE u32 unknown_of(u32 row) const {
     return unknowns != nullptr ? unknowns[row] : row;
   }
 };
 
-/// One launch: a level with work for many blocks, or a run of levels that one block goes through.
-struct SweepStage {
-  u32 first_level;
-  u32 end_level;
-  u32 first_row;
-  u32 end_row;
-  u32 warp_rows;  ///< 0 in a run
-
-  bool is_run() const { return warp_rows == 0; }
-};
-
 enum class Direction { forwards, backwards };
+
+/// A lane of a GPU's warp loads so many entries at once, and the warp a chunk.
+inline constexpr u32 sweep_loads = 4;
+inline constexpr u32 sweep_chunk = sweep_loads * warp_size;
+
+/// The consecutive rows of one level that a GPU's warp solves.
+struct WarpShare {
+  static constexpr u32 no_gate = ~0U;
+
+  u32 first_row;
+  u32 gate;  ///< a row of a level shortly before, until which the warp needn't look for its x
+};
 
 /// The schedule for one pattern.
 template <class Where>
@@ -48,13 +50,16 @@ class Sweep {
   template <class V>
   void run(const Substitution<V>& substitution, Where on) const;
 
+  std::size_t spare_size() const { return shares_.empty() ? 0 : starts_.back(); }
+
   /// Of each level, and then the number of entries.
   const std::vector<u32>& first_entries() const { return first_entries_; }
 
  private:
-  std::vector<SweepStage> stages_;
-  Array<u32, Where> starts_{};
+  std::vector<u32> starts_;
   std::vector<u32> first_entries_;
+  /// Where a GPU takes all levels in one launch. A last one marks the end.
+  Array<WarpShare, Where> shares_{};
   Direction direction_{};
 };
 

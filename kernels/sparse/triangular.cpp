@@ -1,6 +1,7 @@
 // The triangular plan: a triangle's rows, sorted by level, and a sweep through them.
 #include "tamis/triangular.hpp"
 
+#include <memory>
 #include <string>
 #include <utility>
 
@@ -13,6 +14,7 @@
 #include "src/runtime/arguments.hpp"
 #include "src/runtime/current_device.hpp"
 #include "src/runtime/instantiate.hpp"
+#include "src/runtime/turns.hpp"
 
 namespace tamis {
 namespace detail {
@@ -43,8 +45,10 @@ TriangleByLevels<Where> sort_by_levels(CsrPattern<u32> whole, Triangle triangle,
   const int bits = bits_below(whole.rows);
   const u32* source = inside.data();
   const u32* place = levels.place.data();
+  const u32* order = levels.order.data();
+  // Within a row, the entries whose x is solved last come last.
   auto keys = tabulate<u64>(inside.size(), where, [=] TAMIS_LAMBDA(std::size_t i) {
-    return u64{place[row_of[source[i]]]} << bits | whole.columns[source[i]];
+    return u64{place[row_of[source[i]]]} << bits | place[whole.columns[source[i]]];
   });
   auto summed = sum_by_key<u32>(std::move(keys), 2 * bits, source, where);
   const u64* key = summed.keys.data();
@@ -54,7 +58,7 @@ TriangleByLevels<Where> sort_by_levels(CsrPattern<u32> whole, Triangle triangle,
   sorted.offsets = {whole.rows + 1, where};
   find_offsets(sorted.offsets.data(), whole.rows, key, count, bits, where);
   sorted.columns = tabulate<u32>(
-      count, where, [=] TAMIS_LAMBDA(u32 i) { return static_cast<u32>(key[i] % (1ULL << bits)); });
+      count, where, [=] TAMIS_LAMBDA(u32 i) { return order[key[i] % (1ULL << bits)]; });
   sorted.pattern = {whole.rows, whole.rows, count, sorted.offsets.data(), sorted.columns.data()};
   sorted.levels = std::ssize(levels.starts) - 1;
   sorted.unknowns = std::move(levels.order);
@@ -108,6 +112,8 @@ struct TriangularPlan<T, Where>::State {
   detail::TriangleByLevels<Where> sorted;
   detail::Array<V, Where> values{sorted.entries.size(), where};
   detail::Array<V, Where> inverse_diagonal{sorted.diagonal.size(), where};
+  mutable detail::Array<V, Where> spare{sorted.sweep.spare_size(), where};
+  std::unique_ptr<detail::Turns> turns_at_spare{spare.empty() ? nullptr : new detail::Turns};
   detail::HomeDevice<Where> home{};
 };
 
@@ -129,12 +135,19 @@ void TriangularPlan<T, Where>::solve(In b, Out x, Where on) const {
   const State& state = *state_;
   const auto scope = state.home.enter();
   const auto& diagonal = state.inverse_diagonal;
-  state.sorted.sweep.run(
-      Substitution<DeviceScalar<T>>{state.sorted.pattern, state.sorted.unknowns.data(),
-                                    state.values.data(),
-                                    diagonal.empty() ? nullptr : diagonal.data(),
-                                    device_pointer(b.data()), device_pointer(x.data())},
-      on);
+  const auto run = [&] {
+    state.sorted.sweep.run(
+        Substitution<DeviceScalar<T>>{
+            state.sorted.pattern, state.sorted.unknowns.data(), state.values.data(),
+            diagonal.empty() ? nullptr : diagonal.data(), device_pointer(b.data()),
+            device_pointer(x.data()), state.spare.data()},
+        on);
+  };
+  if constexpr (is_gpu<Where>) {
+    if (b.data() == x.data() && state.turns_at_spare)
+      return state.turns_at_spare->take(on.stream, run);
+  }
+  run();
 }
 
 template <Scalar T, class Where>

@@ -46,8 +46,8 @@ class Ilut final : public Factorisation<T, Where> {
   const u32* column_places() const override { return column_places_.data(); }
 
   void solve(SpanOn<T, Where> x, Where on) const override {
-    lower_.solve(x, x, on);
-    upper_.solve(x, x, on);
+    lower_.solve(x, between_, on);
+    upper_.solve(between_, x, on);
   }
 
   void update(SpanOn<const T, Where> values) override {
@@ -89,6 +89,7 @@ class Ilut final : public Factorisation<T, Where> {
   Array<u32, Where> column_places_ = array_of(factors_.column_places(), where_);
   TriangularPlan<T, Where> lower_ = plan_for(Triangle::unit_lower);
   TriangularPlan<T, Where> upper_ = plan_for(Triangle::upper);
+  mutable Array<T, Where> between_{row_places_.size(), where_};
 };
 
 }  // namespace

@@ -43,6 +43,7 @@ Block* block;
 jmp_buf scheduler;
 const std::function<void()>* thread_body;
 std::array<std::uint64_t, 32> given, exchanged;
+bool backwards;
 
 [[gnu::noinline]] void suspend(Wait wait) {
   Fiber& fiber = block->fibers[thread_index.x];
@@ -75,10 +76,7 @@ Wait run_warp(unsigned warp) {
   const auto lanes = std::span(block->fibers).subspan(std::size_t{warp} * 32, 32);
   do {
     for (unsigned lane = 0; lane < 32; ++lane) resume(warp * 32 + lane);
-    if (std::ranges::count(lanes, lanes[0].wait, &Fiber::wait) != 32) {
-      std::fprintf(stderr, "block %u, warp %u: the lanes diverged\n", block_index.x, warp);
-      std::abort();
-    }
+    if (std::ranges::count(lanes, lanes[0].wait, &Fiber::wait) != 32) fail("the lanes diverged");
     exchanged = given;
   } while (lanes[0].wait == Wait::for_warp);
   return lanes[0].wait;
@@ -109,8 +107,8 @@ void run_grid(unsigned blocks, unsigned threads, std::size_t shared_bytes, bool 
   const std::scoped_lock lock(one_grid_at_a_time);
   static unsigned grids = 0;
   static std::deque<Block> resident;
-  const bool backwards = ++grids % 3 == 0;
-  const auto nth = [=](unsigned i, unsigned count) { return backwards ? count - 1 - i : i; };
+  backwards = ++grids % 3 == 0;
+  const auto nth = [](unsigned i, unsigned count) { return backwards ? count - 1 - i : i; };
   thread_body = &thread;
   grid_size.x = blocks;
   block_size.x = threads;
@@ -143,5 +141,16 @@ bool barrier(bool flag) {
 void let_other_blocks_run() { suspend(Wait::for_grid); }
 
 void* dynamic_shared() { return block->shared.data(); }
+
+unsigned warp_in_starting_order() {
+  const unsigned warps = block_size.x / 32;
+  const unsigned warp = block_index.x * warps + thread_index.x / 32;
+  return backwards ? grid_size.x * warps - 1 - warp : warp;
+}
+
+void fail(const char* why) {
+  std::fprintf(stderr, "block %u, warp %u: %s\n", block_index.x, thread_index.x / 32, why);
+  std::abort();
+}
 
 }  // namespace emulator

@@ -36,4 +36,10 @@ void let_other_blocks_run();
 
 void* dynamic_shared();
 
+/// How many warps of the grid were started before this one.
+unsigned warp_in_starting_order();
+
+/// Says where and why, and aborts.
+[[noreturn]] void fail(const char* why);
+
 }  // namespace emulator

@@ -197,6 +197,22 @@ TEST(GpuFactors, ATriangularSolveCanBeCaptured) {
   EXPECT_THAT(to_host(x, stream), testing::Pointwise(testing::DoubleNear(1e-9), expected));
 }
 
+TEST(GpuFactors, SolvesInPlaceOnTwoStreamsGiveTheBitsOfOneApart) {
+  TAMIS_NEEDS_GPU();
+  const TriangularPlan lower(generate<double>("gen:mesh:20:spd"), Triangle::lower, Gpu{});
+  const std::array<OwnedStream, 2> streams;
+  std::vector<DeviceBuffer<double>> in_place;
+  std::vector<Doubles> expected;
+  for (int k = 0; k < 6; ++k) {
+    in_place.push_back(to_device(Doubles(lower.rows(), k + 1)));
+    DeviceBuffer<double> x(lower.rows(), Gpu{});
+    lower.solve(in_place[k], x);
+    expected.push_back(to_host(x, Stream{}));
+  }
+  for (int k = 0; k < 6; ++k) lower.solve(in_place[k], in_place[k], Gpu{streams[k % 2]});
+  for (int k = 0; k < 6; ++k) EXPECT_TRUE(to_host(in_place[k], streams[k % 2]) == expected[k]);
+}
+
 TEST(CpuSolver, APreconditionerOfAnotherPatternIsLeftAlone) {
   const auto a = generate<double>("gen:stencil7:4");
   auto other = a;

@@ -1,5 +1,6 @@
 // Triangular plans and the incomplete factorisations, for each value type and side.
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <utility>
 
@@ -84,6 +85,25 @@ TEST_P(Solve, NanInATriangularSolveReachesOnlyTheRowsThatNeedIt) {
   const Vector x = rig.inverse(a, Triangle::lower).apply({NAN, 2, 2, 6});
   EXPECT_TRUE(std::isnan(x[2].real()));
   EXPECT_EQ((Vector{x[1], x[3]}), (Vector{1, 2}));
+}
+
+// A GPU marks what isn't solved yet with a NaN whose bits are all ones.
+TEST_P(Solve, AnyNanPassesDownAChainOfRows) {
+  const Matrix a = dense({{1, 0, 0, 0}, {1, 1, 0, 0}, {0, 1, 1, 0}, {0, 0, 0, 1}});
+  const auto nan = std::bit_cast<double>(~std::uint64_t{0});
+  const Vector x = rig.inverse(a, Triangle::unit_lower).apply({{nan, nan}, 1, 1, 7});
+  EXPECT_TRUE(std::isnan(x[2].real()));
+  EXPECT_EQ(x[3], 7.0);
+}
+
+// A GPU gives each of so few levels a launch.
+TEST_P(Solve, ATriangleOfTwoLevelsMayHaveLongRows) {
+  Matrix a = scattered(rig, 700, 5);
+  for (int e = 0; e < a.nnz(); ++e)
+    a.columns[e] = e < a.row_offsets[300] ? 699 : a.columns[e] % 300;
+  const Vector b = rig.rounded(random_vector(700, 1));
+  const Vector x = rig.inverse(a, Triangle::unit_lower).apply(b);
+  EXPECT_LT(distance(triangle_times(a, Triangle::unit_lower, x), b), 32 * epsilon);
 }
 
 TEST_P(Solve, IluMatchesTheMatrixWhereThatHasEntries) {

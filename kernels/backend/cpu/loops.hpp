@@ -12,6 +12,8 @@
 namespace tamis::detail {
 
 inline constexpr std::int64_t max_chunks = 256;
+/// Fewer elements are swept sooner than a team of threads starts and ends.
+inline constexpr std::int64_t least_for_threads = 1 << 14;
 
 /// Calls `task(chunk, begin, end)` for chunks that depend on `count` alone, so that sums taken by
 /// chunks have the same bits at any thread count. Returns how many there were.
@@ -19,8 +21,7 @@ template <class Task>
 std::int64_t for_each_chunk(std::int64_t count, Cpu cpu, const Task& task) {
   constexpr std::int64_t least_size = 2048;
   const std::int64_t size = std::max(least_size, ceil_div(count, max_chunks * 64) * 64);
-  // Fewer elements are swept sooner than a team of threads starts and ends.
-  parallel_for(count < 8 * least_size ? Cpu{1} : cpu, count, size,
+  parallel_for(count < least_for_threads ? Cpu{1} : cpu, count, size,
                [&](std::int64_t begin, std::int64_t end) { task(begin / size, begin, end); });
   return ceil_div(count, size);
 }

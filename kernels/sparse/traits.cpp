@@ -35,7 +35,8 @@ template <class U, class V>
 TAMIS_HOST_DEVICE u64 balance_of(CsrPattern<U> pattern, const V* values, U row, U first_row,
                                  V diagonal) {
   constexpr u64 spacing = 16;
-  if (hash(first_row + row) % spacing != 0 || diagonal == V{} || pattern.length(row) > 1024)
+  if (hash(first_row + row) % spacing != 0 || diagonal == V{} ||
+      pattern.length(row) > MatrixTraits::longest_in_a_mesh)
     return 0;
   Wide<V> sum{};
   for (U entry = pattern.offsets[row]; entry < pattern.offsets[row + 1]; ++entry)
@@ -67,7 +68,8 @@ MatrixTraits traits_of(CsrPattern<U> pattern, const V* values, U first_row, Wher
       [=] TAMIS_LAMBDA(std::size_t row) {
         return MatrixTraits{0, real_part(diagonal[row]) > 0 ? 0U : 1U,
                             diagonal[row] == V{} ? first_row + row : u64{MatrixTraits::no_row},
-                            balance_of<U>(pattern, values, row, first_row, diagonal[row])};
+                            balance_of<U>(pattern, values, row, first_row, diagonal[row]),
+                            pattern.length(row) > MatrixTraits::longest_in_a_mesh ? 1U : 0U};
       });
   traits.asymmetry = asymmetry;
   return traits;

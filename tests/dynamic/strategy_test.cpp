@@ -50,6 +50,7 @@ TEST(Attempts, FollowTheMatrixAndTheChoices) {
   EXPECT_THAT(order({0, 0, no_row, 100}, 100), StartsWith("cg jacobi, cg multigrid, "));
   EXPECT_THAT(order({0, 0, no_row, 0}, large), StartsWith("cg jacobi, cg multigrid, "));
   EXPECT_THAT(order({0, 0, no_row, large}, large), StartsWith("cg multigrid, "));
+  EXPECT_THAT(order({0, 0, no_row, large, 1}, large), StartsWith("cg jacobi, cg multigrid, "));
   EXPECT_THAT(order({0, large, no_row, large}, large), StartsWith("minres multigrid, "));
   EXPECT_THAT(order({1, 0, no_row, large}, large),
               StartsWith("bicgstab multigrid, bicgstab jacobi, bicgstab ilu, bicgstab jacobi, "));

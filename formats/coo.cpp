@@ -56,10 +56,11 @@ Csr<T, I> to_csr(const Coo<T, I>& matrix) {
   require_below(matrix.row_indices, matrix.rows, "row");
   require_below(matrix.columns, matrix.cols, "column");
   const CooView<T, I> coo = matrix.view();
-  return detail::sort_by_row<T, I>(coo.rows, coo.cols, std::ssize(coo.values), [=](auto emit) {
-    for (std::size_t k = 0; k < coo.values.size(); ++k)
-      emit(coo.row_indices[k], coo.columns[k], coo.values[k]);
-  });
+  return detail::sort_by_row<T, I>(coo.rows, coo.cols, std::ssize(coo.values),
+                                   [=](detail::RowRange, auto emit) {
+                                     for (std::size_t k = 0; k < coo.values.size(); ++k)
+                                       emit(coo.row_indices[k], coo.columns[k], coo.values[k]);
+                                   });
 }
 
 #define TAMIS_INSTANTIATE(T, I)             \

@@ -1,18 +1,20 @@
-// Each array has a reader of its own, so that they are read side by side and none is held whole.
+// Each array has a reader of its own, so that they are read side by side.
 #include "formats/npz/file.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "formats/index_range.hpp"
-#include "formats/narrow_value.hpp"
 #include "formats/npz/npy.hpp"
+#include "formats/sort_by_row.hpp"
 #include "src/runtime/host_memory.hpp"
 #include "src/runtime/instantiate.hpp"
 #include "src/runtime/text.hpp"
 #include "src/runtime/threads.hpp"
+#include "tamis/formats.hpp"
 
 namespace tamis::detail {
 namespace {
@@ -51,18 +53,41 @@ class Offsets {
   std::int64_t last_ = 0;
 };
 
-/// `count` results of `next`. Memory is touched only as they come, since the count is a claim.
+/// `count` elements, which `fill` writes a piece at a time. Memory is touched only as they come,
+/// since the count is a claim.
 template <class T>
-std::vector<T> collect(std::size_t count, auto next) {
+std::vector<T> collect(std::size_t count, auto fill) {
   constexpr std::size_t step = (std::size_t{64} << 20) / sizeof(T);
+  constexpr std::size_t piece = 4096;
   std::vector<T> array;
   array.reserve(count);
-  while (array.size() < count) {
-    const std::size_t more = std::min(step, count - array.size());
-    map_pages(array.data() + array.size(), more * sizeof(T));
-    for (std::size_t k = 0; k < more; ++k) array.push_back(next());
+  for (std::size_t done = 0; done < count; done = array.size()) {
+    if (done % step == 0) map_pages(array.data() + done, std::min(step, count - done) * sizeof(T));
+    array.resize(std::min(count, done + piece));
+    fill(std::span(array).subspan(done));
   }
   return array;
+}
+
+/// The next `count` elements. The rest are passed over.
+template <Index I>
+std::vector<I> collect_indices(NpyArray& array, std::size_t count, std::int64_t places) {
+  auto indices = collect<I>(count, [&](std::span<I> piece) { array.read_indices(piece, places); });
+  array.finish();
+  return indices;
+}
+
+template <Scalar T>
+std::vector<T> collect_values(NpyArray& array, std::size_t count) {
+  auto values = collect<T>(count, [&](std::span<T> piece) { array.read_values(piece); });
+  array.finish();
+  return values;
+}
+
+/// Inflating is serial, but each array is a stream of its own.
+void side_by_side(std::int64_t entries, std::initializer_list<std::function<void()>> readers) {
+  share_out(entries < cheap_items_per_task ? Cpu{1} : Cpu{}, readers.size(),
+            [&](std::size_t index, int) { readers.begin()[index](); });
 }
 
 }  // namespace
@@ -110,7 +135,8 @@ NpzFile::NpzFile(const InputFile& file) : MatrixFile(file.name()), file_(file) {
   }
   NpyArray format(file, "format");
   format_ = format.text();
-  if (!is_csr() && format_ != "csc" && format_ != "coo" && format_ != "bsr" && format_ != "dia") {
+  if (format_ != "csr" && format_ != "csc" && format_ != "coo" && format_ != "bsr" &&
+      format_ != "dia") {
     format.refuse(
         fmt::format("says {}, but Tamis reads csr, csc, coo, bsr and dia", text::quote(format_)));
   }
@@ -174,14 +200,23 @@ void NpzFile::read_compressed(Entries& entries) const {
   indices.finish();
 }
 
-// They are in `row` and `col`, or else in `coords`, with all rows first.
+/// They are in `row` and `col`, or else in `coords`, with all rows first.
+struct NpzFile::Coordinates {
+  explicit Coordinates(const NpzFile& npz)
+      : rows(npz.file_, npz.has_coords_ ? "coords" : "row"),
+        columns(npz.file_, npz.has_coords_ ? "coords" : "col") {
+    const std::int64_t first_column = npz.has_coords_ && !npz.is_vector_ ? npz.header.entries : 0;
+    require_size(rows, first_column + npz.header.entries);
+    require_size(columns, first_column + npz.header.entries);
+    columns.skip(first_column);
+  }
+
+  NpyArray rows;
+  NpyArray columns;
+};
+
 void NpzFile::read_coordinates(Entries& entries) const {
-  NpyArray rows(file_, has_coords_ ? "coords" : "row");
-  NpyArray columns(file_, has_coords_ ? "coords" : "col");
-  const std::int64_t first_column = has_coords_ && !is_vector_ ? header.entries : 0;
-  require_size(rows, first_column + header.entries);
-  require_size(columns, first_column + header.entries);
-  columns.skip(first_column);
+  auto [rows, columns] = Coordinates(*this);
   for (std::int64_t k = 0; k < header.entries; ++k) {
     const std::int64_t row = is_vector_ ? 0 : rows.next_index(header.rows);
     const std::int64_t column = columns.next_index(header.cols);
@@ -208,42 +243,71 @@ void NpzFile::read_diagonals(Entries& entries) const {
 }
 
 template <Scalar T, Index I>
-Csr<T, I> NpzFile::read_csr(RowRange rows) const {
-  require_indexable(name, header.entries, "entries", max_index<I>);
+Csr<T, I> NpzFile::read_lines(RowRange lines, std::int64_t all_lines, std::int64_t places) const {
   NpyArray indices(file_, "indices");
   NpyArray data(file_, "data", precision_of<T>);
   require_size(indices, data.size());
 
-  Csr<T, I> matrix{rows.size(), header.cols};
-  Offsets offsets(file_, header.rows, data.size());
+  Csr<T, I> matrix{lines.size(), places};
+  Offsets offsets(file_, all_lines, data.size());
   std::int64_t first = 0;
-  for (std::int64_t row = 0; row < rows.begin; ++row) first = offsets.next();
-  matrix.row_offsets = collect<I>(rows.size() + 1, [&, started = false]() mutable {
-    return std::exchange(started, true) ? static_cast<I>(offsets.next() - first) : I{0};
+  for (std::int64_t line = 0; line < lines.begin; ++line) first = offsets.next();
+  matrix.row_offsets = collect<I>(lines.size() + 1, [&, started = false](auto piece) mutable {
+    for (I& offset : piece) offset = std::exchange(started, true) ? offsets.next() - first : 0;
   });
-  for (auto row = rows.end; row < header.rows; ++row) offsets.next();
+  for (auto line = lines.end; line < all_lines; ++line) offsets.next();
   offsets.finish();
 
   const I count = matrix.row_offsets.back();
   require_host_memory(static_cast<double>(count) * (sizeof(I) + sizeof(T)), "reading " + name);
-  // Inflating is serial, but the two arrays are separate streams.
-  parallel_for(2, count < cheap_items_per_task ? 2 : 1, [&](std::int64_t begin, std::int64_t end) {
-    if (begin == 0) {
-      indices.skip(first);
-      matrix.columns =
-          collect<I>(count, [&] { return static_cast<I>(indices.next_index(header.cols)); });
-      indices.finish();
-    }
-    if (end == 2) {
-      data.skip(first);
-      matrix.values = collect<T>(count, [&] { return narrow_value<T>(data.next_value()); });
-      data.finish();
-    }
-  });
+  const auto read_columns = [&] {
+    indices.skip(first);
+    matrix.columns = collect_indices<I>(indices, count, places);
+  };
+  const auto read_values = [&] {
+    data.skip(first);
+    matrix.values = collect_values<T>(data, count);
+  };
+  side_by_side(count, {read_columns, read_values});
   return matrix;
 }
 
-#define TAMIS_INSTANTIATE(T, I) template Csr<T, I> NpzFile::read_csr(RowRange) const;
+template <Scalar T, Index I>
+Coo<T, I> NpzFile::read_triplets() const {
+  NpyArray data(file_, "data", precision_of<T>);
+  Coordinates at(*this);
+  const std::int64_t count = header.entries;
+  require_host_memory(static_cast<double>(count) * (2 * sizeof(I) + sizeof(T)), "reading " + name);
+  Coo<T, I> coo{header.rows, header.cols};
+  side_by_side(count, {[&] { coo.row_indices = collect_indices<I>(at.rows, count, coo.rows); },
+                       [&] { coo.columns = collect_indices<I>(at.columns, count, coo.cols); },
+                       [&] { coo.values = collect_values<T>(data, count); }});
+  return coo;
+}
+
+template <Scalar T, Index I>
+std::optional<Csr<T, I>> NpzFile::read_arrays(RowRange rows) const {
+  const bool is_whole = rows.size() == header.rows && !is_vector_;
+  if (format_ != "csr" && !(is_whole && (format_ == "csc" || format_ == "coo")))
+    return std::nullopt;
+  require_indexable(name, header.entries, "entries", max_index<I>);
+  if (format_ == "csr") return read_lines<T, I>(rows, header.rows, header.cols);
+  if (format_ == "csc")
+    return transpose_on_host(read_lines<T, I>({0, header.cols}, header.cols, header.rows).view());
+
+  Coo<T, I> coo = read_triplets<T, I>();
+  if (!std::ranges::is_sorted(coo.row_indices)) return to_csr(coo);
+  Csr<T, I> matrix{coo.rows, coo.cols, host_array<I>(static_cast<std::uint64_t>(coo.rows) + 1)};
+  for (const I row : coo.row_indices) ++matrix.row_offsets[row + std::size_t{1}];
+  std::partial_sum(matrix.row_offsets.begin(), matrix.row_offsets.end(),
+                   matrix.row_offsets.begin());
+  matrix.columns = std::move(coo.columns);
+  matrix.values = std::move(coo.values);
+  return matrix;
+}
+
+#define TAMIS_INSTANTIATE(T, I) \
+  template std::optional<Csr<T, I>> NpzFile::read_arrays(RowRange) const;
 TAMIS_FOR_EACH_SCALAR_AND_INDEX(TAMIS_INSTANTIATE)
 
 }  // namespace tamis::detail

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "formats/read/matrix_file.hpp"
 #include "tamis/error.hpp"
+#include "tamis/sparse.hpp"
 
 namespace tamis::detail {
 
@@ -22,13 +24,19 @@ class NpzFile final : public MatrixFile {
 
   void read_entries(Precision precision, const ChunkSink& sink) override;
 
-  bool is_csr() const { return format_ == "csr"; }
-  /// For a CSR file: those rows as it stores them, with nothing held but the result.
+  /// Those rows, with their entries in the file's order, where whole arrays give them: for CSR, and
+  /// for all rows of CSC and COO. That is several times faster than `read_entries`.
   template <Scalar T, Index I>
-  Csr<T, I> read_csr(RowRange rows) const;
+  std::optional<Csr<T, I>> read_arrays(RowRange rows) const;
 
  private:
   class Entries;
+  struct Coordinates;
+  /// Some rows of CSR; or some columns of CSC, as the rows of the transpose.
+  template <Scalar T, Index I>
+  Csr<T, I> read_lines(RowRange lines, std::int64_t all_lines, std::int64_t places) const;
+  template <Scalar T, Index I>
+  Coo<T, I> read_triplets() const;
   void read_compressed(Entries& entries) const;
   void read_coordinates(Entries& entries) const;
   void read_diagonals(Entries& entries) const;

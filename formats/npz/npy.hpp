@@ -1,7 +1,9 @@
 // One array in NumPy's .npy format, read from start to end.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -36,6 +38,24 @@ class NpyArray {
     return {real, is_complex() ? next(numbers_) : 0};
   }
 
+  /// Fills `indices` as `next_index` would, and faster.
+  template <Index I>
+  void read_indices(std::span<I> indices, std::int64_t count) {
+    read_into(indices, integers_, [&](std::int64_t index) {
+      if (index < 0 || index >= count) refuse_index(index, count);
+    });
+  }
+
+  /// Fills `values` as `next_value` would. If the array is complex, so must T be.
+  template <Scalar T>
+  void read_values(std::span<T> values) {
+    if constexpr (ComplexScalar<T>) {
+      for (T& value : values) value = T(next_value());
+    } else {
+      read_into(values, numbers_, [](double) {});
+    }
+  }
+
   /// The whole array, which must be a short string of ASCII.
   std::string text();
 
@@ -59,6 +79,21 @@ class NpyArray {
   Number next(Batch<Number>& batch) {
     if (batch.taken == batch.numbers.size()) refill(batch);
     return batch.numbers[batch.taken++];
+  }
+
+  template <class Element, class Number>
+  void read_into(std::span<Element> elements, Batch<Number>& batch, auto check) {
+    while (!elements.empty()) {
+      if (batch.taken == batch.numbers.size()) refill(batch);
+      const std::size_t count = std::min(elements.size(), batch.numbers.size() - batch.taken);
+      const Number* numbers = batch.numbers.data() + batch.taken;
+      for (std::size_t k = 0; k < count; ++k) {
+        check(numbers[k]);
+        elements[k] = static_cast<Element>(numbers[k]);
+      }
+      batch.taken += count;
+      elements = elements.subspan(count);
+    }
   }
 
   template <class Number>

@@ -92,8 +92,8 @@ Csr<T, I> read_unsorted(MatrixFile& file, RowRange rows, std::vector<Places<I>>&
   const MatrixMarketHeader& header = file.header;
   const Symmetry symmetry = header.symmetry;
   SizeGuard<T, I> guard(file, rows.size());
-  if (const auto* npz = dynamic_cast<const NpzFile*>(&file); npz != nullptr && npz->is_csr()) {
-    return npz->read_csr<T, I>(rows);
+  if (const auto* npz = dynamic_cast<const NpzFile*>(&file); npz != nullptr) {
+    if (auto matrix = npz->read_arrays<T, I>(rows)) return std::move(*matrix);
   }
   std::vector<std::vector<T>> values;
   std::int64_t held = 0;
@@ -112,7 +112,7 @@ Csr<T, I> read_unsorted(MatrixFile& file, RowRange rows, std::vector<Places<I>>&
     };
   });
 
-  return sort_by_row<T, I>(rows.size(), header.cols, total, [&](auto emit) {
+  return sort_by_row<T, I>(rows.size(), header.cols, total, [&](RowRange, auto emit) {
     for (std::size_t chunk = 0; chunk < places.size(); ++chunk) {
       const T* value = values[chunk].data();
       for (const auto& [row, column] : places[chunk].cells) {

@@ -1,4 +1,5 @@
-// The public sparse sum. Each entry finds its place by a search in the other matrix's row.
+// The public sparse sum. On a GPU, each entry finds its place by a search in the other matrix's
+// row. On a CPU, a thread merges the two rows.
 #include <string>
 #include <utility>
 
@@ -55,6 +56,50 @@ Array<Summands<U>, Where> merge_patterns(CsrPattern<U> a, CsrPattern<U> b,
     const U place = entry_from(a, row, b.columns[j]) + extra[j];
     columns[place] = b.columns[j];
     summand[place].of_b = j;
+  });
+  return summands;
+}
+
+/// Calls `visit(column, summands)` for each entry of the sum's row.
+template <class U, class Visit>
+void merge_row(CsrPattern<U> a, CsrPattern<U> b, U row, Visit visit) {
+  constexpr U none = Summands<U>::none;
+  const U a_end = a.offsets[row + 1];
+  const U b_end = b.offsets[row + 1];
+  U i = a.offsets[row];
+  U j = b.offsets[row];
+  while (i < a_end && j < b_end) {
+    if (const U left = a.columns[i], right = b.columns[j]; left == right) {
+      visit(left, Summands<U>{i++, j++});
+    } else if (left < right) {
+      visit(left, Summands<U>{i++, none});
+    } else {
+      visit(right, Summands<U>{none, j++});
+    }
+  }
+  for (; i < a_end; ++i) visit(a.columns[i], Summands<U>{i, none});
+  for (; j < b_end; ++j) visit(b.columns[j], Summands<U>{none, j});
+}
+
+template <class U>
+HostBuffer<Summands<U>> merge_patterns(CsrPattern<U> a, CsrPattern<U> b, OwnedPattern<U, Cpu>& sum,
+                                       Cpu cpu) {
+  sum.offsets = {a.rows + std::size_t{1}, cpu};
+  generate_into(sum.offsets.data(), a.rows, cpu, [=](U row) {
+    U length = 0;
+    merge_row(a, b, row, [&](U, Summands<U>) { ++length; });
+    return length;
+  });
+  const U entries = counts_to_offsets(sum.offsets, cpu);
+  require_indexable("the sum", entries, "entries", max_index<std::make_signed_t<U>>);
+  sum.columns = {entries, cpu};
+  HostBuffer<Summands<U>> summands(entries, cpu);
+  const U* offsets = sum.offsets.data();
+  for_each(a.rows, cpu, [=, columns = sum.columns.data(), summand = summands.data()](U row) {
+    merge_row(a, b, row, [&, place = offsets[row]](U column, Summands<U> from) mutable {
+      columns[place] = column;
+      summand[place++] = from;
+    });
   });
   return summands;
 }

@@ -23,14 +23,15 @@ OwnedPattern<U, Where> own_pattern(CsrPattern<U> pattern, Where where) {
 /// Columns fail to rise as often inside rows as they do in all, less where a row starts.
 template <class U, class Where>
 bool columns_rise(CsrPattern<U> pattern, Where where) {
-  return transform_reduce(pattern.entries + pattern.rows, where, U{0}, Sum{},
-                          [=] TAMIS_LAMBDA(U i) -> U {
-                            const bool is_entry = i < pattern.entries;
-                            if (!is_entry && pattern.length(i - pattern.entries) == 0) return 0;
-                            const U at = is_entry ? i : pattern.offsets[i - pattern.entries];
-                            if (at == 0 || pattern.columns[at - 1] < pattern.columns[at]) return 0;
-                            return is_entry ? 1 : ~U{0};
-                          }) == 0;
+  if (pattern.entries == 0) return true;
+  const U* columns = pattern.columns;
+  const U in_all = transform_reduce(
+      std::size_t{pattern.entries} - 1, where, U{0}, Sum{},
+      [=] TAMIS_LAMBDA(std::size_t i) -> U { return columns[i] >= columns[i + 1] ? 1 : 0; });
+  return in_all == transform_reduce(pattern.rows, where, U{0}, Sum{}, [=] TAMIS_LAMBDA(U row) -> U {
+           const U at = pattern.offsets[row];
+           return at > 0 && pattern.length(row) > 0 && columns[at - 1] >= columns[at] ? 1 : 0;
+         });
 }
 
 template <class U, class Where>

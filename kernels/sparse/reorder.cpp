@@ -8,6 +8,10 @@
 #include "src/runtime/instantiate.hpp"
 #include "tamis/sparse.hpp"
 
+#ifndef TAMIS_GPU_SIDE
+#include "formats/sort_by_row.hpp"
+#endif
+
 namespace tamis {
 namespace detail {
 
@@ -48,9 +52,34 @@ Reordered<U, Where> transposed_as(CsrPattern<U> pattern, const U* new_columns, W
   return result;
 }
 
+#ifndef TAMIS_GPU_SIDE
+/// A CPU's caches let it deal the entries straight to their columns.
+template <class U>
+Reordered<U, Cpu> transposed_as(CsrPattern<U> pattern, const U* new_columns, Cpu cpu) {
+  Reordered<U, Cpu> result{{}, zeroed<U>(pattern.cols + std::size_t{1}, cpu)};
+  result.columns = {pattern.entries, cpu};
+  result.origins = {pattern.entries, cpu};
+  const auto renamed = tabulate<U>(new_columns != nullptr ? pattern.entries : 0, cpu,
+                                   [=](U entry) { return new_columns[pattern.columns[entry]]; });
+  const EntriesByColumn<U> entries(
+      {pattern.offsets, pattern.entries > 0 ? pattern.rows + std::size_t{1} : 0},
+      {new_columns != nullptr ? renamed.data() : pattern.columns, pattern.entries}, cpu);
+  deal_into_rows(
+      cpu, pattern.cols, pattern.entries, result.offsets.data(),
+      [&](RowRange owned, auto emit) { entries.for_each(owned, emit); },
+      [rows = result.columns.data(), origins = result.origins.data()](U slot, U row, U entry) {
+        rows[slot] = row;
+        origins[slot] = entry;
+      });
+  result.pattern = {pattern.cols, pattern.rows, pattern.entries, result.offsets.data(),
+                    result.columns.data()};
+  return result;
+}
+#endif
+
 template <class U, class Where>
 Reordered<U, Where> transposed(CsrPattern<U> pattern, Where where) {
-  return transposed_as<U>(pattern, nullptr, where);
+  return transposed_as(pattern, static_cast<const U*>(nullptr), where);
 }
 
 /// Where each row or column goes; nothing for an empty order.
@@ -99,7 +128,12 @@ template Reordered<u64, Side> transposed(CsrPattern<u64>, Side);
 template <Scalar T, Index I, class Where>
 Csr<T, I, Where> transpose(CsrView<T, I, Where> matrix, Where where) {
   validate(matrix, where);
-  return detail::with_values(detail::transposed(detail::pattern_of(matrix), where), matrix, where);
+  [[maybe_unused]] const auto pattern = detail::pattern_of(matrix);  // It checks the sizes.
+#ifdef TAMIS_GPU_SIDE
+  return detail::with_values(detail::transposed(pattern, where), matrix, where);
+#else
+  return detail::transpose_on_host(matrix, where);
+#endif
 }
 
 template <Scalar T, Index I, class Where>

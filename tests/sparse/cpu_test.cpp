@@ -1,8 +1,10 @@
 // What only the CPU has to show: the same bits at any thread count, and its gather and sums.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <numeric>
 
+#include "kernels/backend/algorithms.hpp"
 #include "kernels/sparse/cluster.hpp"
 #include "tamis/generators.hpp"
 #include "tamis/tamis.hpp"
@@ -72,6 +74,39 @@ TEST(SparseOnCpu, MultiplyForgetsAColumnThatWasLastSeenLongAgo) {
     const Csr<double> identity{3, 3, {0, 1, 2, 3}, {0, 1, 2}, {1, 1, 1}};
     EXPECT_EQ(multiply(a, identity, Cpu{1}).columns, a.columns);
   }
+}
+
+TEST(SparseOnCpu, SortsKeysOfAnySpreadStably) {
+  Seeded random(1);
+  for (const int size : {2, 33, 900, 140'000}) {
+    for (const auto& [begin_bit, end_bit] : {std::pair{0, 64}, {0, 3}, {5, 42}, {7, 7}}) {
+      detail::HostBuffer<std::uint64_t> keys(size, Cpu{});
+      for (std::uint64_t& key : keys.span())
+        key = random.below(INT64_MAX) * 2 >> 21 * random.below(3);
+      std::vector<std::uint32_t> expected(size);
+      std::iota(expected.begin(), expected.end(), 0);
+      const std::vector given(keys.data(), keys.data() + size);
+      std::ranges::stable_sort(expected, {}, [&, low = begin_bit, high = end_bit](std::uint32_t i) {
+        return given[i] << (64 - high) >> (64 - high) >> low;
+      });
+      const auto origins = detail::sort_keys(keys, begin_bit, end_bit, Cpu{3});
+      EXPECT_TRUE(std::ranges::equal(origins.span(), expected)) << size << " " << end_bit;
+      EXPECT_TRUE(
+          std::ranges::equal(keys.span(), expected, {}, {}, [&](auto i) { return given[i]; }));
+    }
+  }
+}
+
+TEST(SparseOnCpu, ThreadsTransposeAndPermuteABandedMatrixAlike) {
+  const auto matrix = generate<double>("gen:mesh:24:distinct");
+  const auto turned = transpose(matrix, Cpu{3});
+  Coo<double> coo = to_coo(matrix);
+  std::swap(coo.row_indices, coo.columns);
+  EXPECT_TRUE(turned == assemble(coo, Cpu{1}));
+  std::vector<int> reversed(matrix.rows);
+  std::iota(reversed.rbegin(), reversed.rend(), 0);
+  EXPECT_TRUE(permute(permute(matrix, reversed, reversed, Cpu{3}), reversed, reversed, Cpu{2}) ==
+              matrix);
 }
 
 TEST(PrimitivesOnCpu, GatherAndScatterSkipWhatIsOutOfRange) {

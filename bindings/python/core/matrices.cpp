@@ -40,23 +40,38 @@ void copy_out(const HeldMatrix& held, const Output& row_offsets, const Output& c
     held.matrix.visit([&](auto view) {
       const auto copy = [&](auto from, const Output& to) {
         detail::require_length("an array's bytes", to.nbytes(), from.size_bytes());
-        dynamic::copy_to(side, from.data(), held.matrix.arrays().values.on_gpu, to.nbytes(),
-                         to.data());
+        const bool from_gpu = held.matrix.arrays().values.on_gpu;
+        if (from_gpu && !is_on_gpu(to))
+          return detail::download(from.data(), to.nbytes(), to.data(), dynamic::stream_of(side));
+        dynamic::copy_to(side, from.data(), from_gpu, to.nbytes(), to.data());
       };
       copy(view.row_offsets, row_offsets);
       copy(view.columns, columns);
       copy(view.values, values);
     });
-    if (place.device >= 0 && !is_on_gpu(values)) dynamic::stream_of(side).synchronize();
   });
 }
 
-HeldMatrix read(const std::filesystem::path& name, bool may_be_generated) {
+dynamic::Matrix load(const std::filesystem::path& name, bool may_be_generated) {
   const LongCall call;
   dynamic::OpenMatrix file(may_be_generated ? dynamic::source_named(name, GeneratedValues::natural)
                                             : dynamic::file_source(name));
-  return {std::visit([](auto&& csr) { return dynamic::Matrix(std::forward<decltype(csr)>(csr)); },
-                     file.load_any<double>())};
+  return std::visit([](auto&& csr) { return dynamic::Matrix(std::forward<decltype(csr)>(csr)); },
+                    file.load_any<double>());
+}
+
+/// The shape, and NumPy's arrays over the matrix's own.
+nb::tuple read(const std::filesystem::path& name, bool may_be_generated) {
+  const dynamic::Matrix matrix = load(name, may_be_generated);
+  const nb::object owner = nb::cast(HeldMatrix{matrix});
+  const auto lent = [&]<class T>(const T* elements, std::size_t count) {
+    return nb::ndarray<nb::numpy, T>(const_cast<T*>(elements), {count}, owner).cast();
+  };
+  return matrix.visit([&](auto view) {
+    const auto lend = [&](auto span) { return lent(span.data(), span.size()); };
+    return nb::make_tuple(Shape{view.rows, view.cols}, lend(view.row_offsets), lend(view.columns),
+                          lend(view.values));
+  });
 }
 
 void write(const HeldMatrix& held, const std::filesystem::path& path) {

@@ -172,9 +172,7 @@ def read(path: str | os.PathLike[str]) -> Sparse:
     generated = isinstance(path, str) and path.startswith("gen:")
     if not generated:
         os.stat(path)  # for FileNotFoundError and its kin
-    matrix = _core.Matrix.read(path, generated)
-    library = library_of(None)
-    return library.sparse(_copy_out(matrix, library, HOST, _core.Place(HOST, 0)))
+    return library_of(None).sparse(_core.Matrix.read(path, generated))
 
 
 def write(path: str | os.PathLike[str], A: Sparse) -> None:

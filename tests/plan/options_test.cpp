@@ -280,6 +280,40 @@ TEST_F(PlanOption, EveryLayoutTakesRowMajorVectors) {
   }
 }
 
+TEST_F(PlanOption, ScatteredRowsTakeAStridedXThatTheyReadOften) {
+  const Matrix matrix = matrix_of(
+      3000, 2000, [](int, Random& random) { return random_columns(50, 0, 2000, random); });
+  const SpmvPlan plan(matrix, Gpu{});
+  ASSERT_NE(plan.report().regions.at(0).layout, "slices");
+  check_vectors(matrix, plan, 2.0, Block<double>(matrix.cols, 3, Order::row_major, 1, 10), 0.5,
+                Block<double>(matrix.rows, 3, Order::row_major, 0, 30));
+}
+
+TEST_F(PlanOption, SlicesWithCodedValuesTakeManyVectors) {
+  const auto with_values = [](auto value_of) {
+    Matrix matrix = ragged();
+    for (std::size_t i = 0; i < matrix.values.size(); ++i) matrix.values[i] = value_of(i);
+    return matrix;
+  };
+  const auto check = [&]<Scalar T>(const Csr<T>& matrix, const std::string& values) {
+    const SpmvPlan plan(matrix, Gpu{});
+    const PlanRegion& region = plan.report().regions.at(0);
+    EXPECT_THAT(region.layout + ", " + region.values,
+                testing::ContainsRegex("^slices, .*" + values));
+    // A pass of packets and then single vectors; and a pass with a vector for each lane.
+    for (const auto& [vectors, gap] : {std::pair{13, 3}, {8, 1}}) {
+      check_vectors(matrix, plan, T{2}, Block<T>(matrix.cols, vectors, Order::row_major, gap, 10),
+                    T(gap - 1), Block<T>(matrix.rows, vectors, Order::row_major, gap, 60));
+    }
+  };
+  check(with_values([](auto) { return 0.1; }), "constant");
+  check(with_values([](auto i) { return 0.5 * i; }), "exact floats");
+  check(converted<float>(with_values([](auto i) { return 0.1 * (i % 9); })), "dictionary");
+  check(constant_but_for_the_diagonal(), "diagonal apart");
+  check(one_value_a_column(), "each column");
+  check(one_value_a_row(), "each row");
+}
+
 TEST_F(PlanOption, BadViewsAndOptionsAreRefused) {
   const Matrix matrix{2, 2, {0, 1, 2}, {0, 1}, {1, 2}};
   const SpmvPlan plan(matrix, Gpu{});

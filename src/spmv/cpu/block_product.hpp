@@ -15,7 +15,7 @@ namespace tamis::detail::cpu {
 /// Not inlined, so that other blocks don't need its stack.
 template <class V>
 [[gnu::noinline]] void multiply_tile(const Block& block, PartKernel<V> kernel, V alpha, const V* x,
-                                     V beta, V* y) {
+                                     V beta, V* y, std::int64_t y_stride = 1) {
   alignas(cache_line) std::array<V, max_tile_bytes / sizeof(V)> inner_x;
   alignas(cache_line) std::array<V, max_tile_bytes / sizeof(V)> sums;
   const std::span<const std::uint32_t> rows = block.tile_rows;
@@ -23,14 +23,15 @@ template <class V>
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const std::uint32_t ahead = rows[std::min(i + lead, rows.size() - 1)];
     __builtin_prefetch(x + ahead, 0, 2);
-    __builtin_prefetch(y + ahead, 1, 2);
+    __builtin_prefetch(y + ahead * y_stride, 1, 2);
     inner_x[i] = x[rows[i]];
   }
   std::fill_n(sums.data(), rows.size(), V{});
   for (const Part& part : block.parts)
     kernel(part, alpha, part.is_inner ? inner_x.data() : x, sums.data());
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    y[rows[i]] = beta == V{} ? sums[i] : beta * y[rows[i]] + sums[i];
+    V& element = y[rows[i] * y_stride];
+    element = beta == V{} ? sums[i] : beta * element + sums[i];
   }
 }
 

@@ -123,13 +123,30 @@ struct Product {
 
   /// Y must start at the block's origin.
   void run(const Block& block) const {
-    x.element_stride == 1 && y.element_stride == 1 ? in_turn(block) : side_by_side(block);
+    if (x.element_stride != 1) return side_by_side(block);
+    y.element_stride == 1 || block.kind == BlockKind::tile ? in_turn(block)
+                                                           : in_turn_to_rows(block);
   }
 
   /// Contiguous vectors take turns at the block, which stays in the cache between them.
   void in_turn(const Block& block) const {
     for (std::int64_t v = 0; v < vectors; ++v) {
-      multiply_block(block, kernels.part, alpha, &x(0, v), beta, &y(0, v));
+      if (block.kind == BlockKind::tile) {
+        multiply_tile(block, kernels.part, alpha, &x(0, v), beta, &y(0, v), y.element_stride);
+      } else {
+        multiply_block(block, kernels.part, alpha, &x(0, v), beta, &y(0, v));
+      }
+    }
+  }
+
+  /// The same for a row-major Y, by way of contiguous sums, where the stack has room for them.
+  [[gnu::noinline]] void in_turn_to_rows(const Block& block) const {
+    std::array<V, max_tile_bytes / sizeof(V)> sums;
+    if (block.rows > std::ssize(sums)) return side_by_side(block);
+    for (std::int64_t v = 0; v < vectors; ++v) {
+      multiply_block(block, kernels.part, alpha, &x(0, v), V{}, sums.data());
+      for (std::uint32_t row = 0; row < block.rows; ++row)
+        y(row, v) = beta == V{} ? sums[row] : beta * y(row, v) + sums[row];
     }
   }
 

@@ -11,10 +11,35 @@
 #include "kernels/spmv/plan/slices/bundle.cuh"
 #include "kernels/spmv/plan/slices/kernel.cuh"
 #include "kernels/spmv/plan/slices/whole_rows.cuh"
-#include "tamis/plan_options.hpp"
 
 namespace tamis::detail {
 namespace {
+
+/// The values of a plan that was made for one vector, in any coding. A branch for each entry costs
+/// little beside that entry's many vectors.
+template <class V>
+struct AnyValues {
+  using Value = V;
+  using Code = V;
+  ValueCoding coding;
+  V constant;
+  const void* stored;
+  const V* dictionary;
+  const V* column_factors;  ///< if there are any, they are the values
+  const V* diagonal;        ///< if the slices leave it out
+  u32 first_row;
+  u32 codes = 0;  ///< stands in for a pointer to them
+
+  __device__ V at(u32 position, u32 column) const {
+    if (column_factors != nullptr) return column_factors[column];
+    if (coding == ValueCoding::plain) return load_once(static_cast<const V*>(stored) + position);
+    if (coding == ValueCoding::exact_float)
+      return load_once(static_cast<const float*>(stored) + position);
+    if (coding == ValueCoding::dictionary)
+      return dictionary[load_once(static_cast<const u8*>(stored) + position)];
+    return constant;
+  }
+};
 
 // What a lane keeps: for its vectors, the sums of `Width` of the slice's lanes.
 template <int Width, int Count, class V>
@@ -25,10 +50,9 @@ struct SpreadSums {
   __device__ static u32 first_vector() { return lane_id() % Width * Count; }
   __device__ static int slice_lane(int j) { return j * (warp_size / Width) + lane_id() / Width; }
 
-  template <class Code>
-  __device__ void accumulate(SliceHead head, const u32* words, StoredValues<V> values,
-                             Strided<Own> x) {
-    LaneWalk<1, Code, true, StoredValues<V>> walk(head, words, values);
+  template <class Code, class Values>
+  __device__ void accumulate(SliceHead head, const u32* words, Values values, Strided<Own> x) {
+    LaneWalk<1, Code, true, Values> walk(head, words, values);
     const int length = walk.entries_left;
     V value;
     Own gathered[Width];
@@ -36,7 +60,8 @@ struct SpreadSums {
     const auto takes = [&](int j) { return has_lane(takers, j * (warp_size / Width)); };
     const auto load = [&](int step) {
       takers = lanes_where(step < length);
-      value = values.load(walk.value_cursor.advance(takers));
+      const auto position = walk.value_cursor.advance(takers);
+      if constexpr (is_stored<Values>) value = values.load(position);
       takers >>= slice_lane(0);
       const u32 column = walk.column(walk.codes[0]);
 #pragma unroll
@@ -45,6 +70,8 @@ struct SpreadSums {
         if (Count == 1 || takes(j)) gathered[j] = x[spread];
       }
       walk.load_codes(step + 1);
+      // Last, since a dictionary's look-up waits for its code.
+      if constexpr (!is_stored<Values>) value = step < length ? values.at(position, column) : V{};
     };
     const auto add = [&] {
 #pragma unroll
@@ -111,17 +138,21 @@ constexpr int vector_blocks = Bytes <= 64                ? 16
                               : std::is_same_v<V, float> ? 10
                                                          : 8;
 
-template <int Width, int Count, class V>
+template <int Width, int Count, class Values, class V = Values::Value>
 __global__ void __launch_bounds__(vector_block_warps* warp_size,
                                   vector_blocks<sizeof(V) * Width * Count, V>)
-    several_vectors_kernel(SliceReader<1, StoredValues<V>> reader, u32 count, V alpha,
-                           Vectors<const V> x, V beta, Vectors<V> y, SplitRows<V> split) {
+    several_vectors_kernel(SliceReader<1, Values> reader, u32 count, V alpha, Vectors<const V> x,
+                           V beta, Vectors<V> y, SplitRows<V> split) {
   using Spread = SpreadSums<Width, Count, V>;
   using Own = Spread::Own;
   const u32 index = warp_in_grid();
   if (index >= count) return;
   const SliceHead head = reader.head(index);
-  if (Width * sizeof(Own) > 64) prefetch_entries(reader, head.slice);
+  if constexpr (is_stored<Values>) {
+    if (Width * sizeof(Own) > 64) prefetch_entries(reader, head.slice);
+  } else if (reader.values.coding == ValueCoding::by_row) {
+    reader.values.constant = reader.values.dictionary[row_of_lane(head, split.pieces)];
+  }
   await_previous_kernel();
 
   Spread spread;
@@ -138,6 +169,16 @@ __global__ void __launch_bounds__(vector_block_warps* warp_size,
   }
   const u32 starts = lanes_where(head.lane.starts_row());
   if (head.slice.widest_row() > 1) spread.join_rows(starts, head.slice.widest_row());
+  const auto store = [&](Own sum, u32 row) {
+    if constexpr (!is_stored<Values>) {
+      if (const V* diagonal = reader.values.diagonal) {
+        const Own of_row = own_x[reader.values.first_row + row];
+#pragma unroll
+        for (int k = 0; k < Count; ++k) sum.of[k] += diagonal[row] * of_row.of[k];
+      }
+    }
+    store_bundle(sum, alpha, beta, y, row, vector);
+  };
 
   if (head.slice.is_piece()) {
     const Piece piece = split.pieces[head.slice.target];
@@ -145,7 +186,7 @@ __global__ void __launch_bounds__(vector_block_warps* warp_size,
     Own sum = spread.sums[0];
     if (arrives_last<Width>(bundles, head.slice.target, piece, sum) && lane_id() < Width &&
         !spare) {
-      store_bundle(sum, alpha, beta, y, piece.row, vector);
+      store(sum, piece.row);
     }
     return;
   }
@@ -153,7 +194,7 @@ __global__ void __launch_bounds__(vector_block_warps* warp_size,
   for (int j = 0; j < Width; ++j) {
     const int lane = spread.slice_lane(j);
     const u32 row = head.slice.target + __popc(starts & lanes_below(lane));
-    if (has_lane(starts, lane) && !spare) store_bundle(spread.sums[j], alpha, beta, y, row, vector);
+    if (has_lane(starts, lane) && !spare) store(spread.sums[j], row);
   }
 }
 
@@ -168,7 +209,7 @@ __global__ void interleave_kernel(Vectors<const V> x, V* rows) {
   const u32 pitch = x.count | 1;  // Odd, so that a column's elements are in different banks.
 #pragma unroll 8
   for (u32 v = 0; v < x.count && threadIdx.x < length; ++v)
-    tile[threadIdx.x * pitch + v] = x.vector(v)[first + threadIdx.x];
+    tile[threadIdx.x * pitch + v] = x.vector(v)[(first + threadIdx.x) * x.element_stride];
   __syncthreads();
   for (u32 i = threadIdx.x; i < length * x.count; i += tile_length) {
     rows[u64{first} * x.count + i] = tile[i / x.count * pitch + i % x.count];
@@ -187,9 +228,15 @@ __global__ void scale_vectors_kernel(V beta, Vectors<V> y) {
 
 template <int Count, class V>
 auto kernel_for(u32 vectors) {
-  if (vectors <= 2 * Count) return several_vectors_kernel<2, Count, V>;
-  return vectors <= 4 * Count ? several_vectors_kernel<4, Count, V>
-                              : several_vectors_kernel<8, Count, V>;
+  if (vectors <= 2 * Count) return several_vectors_kernel<2, Count, StoredValues<V>>;
+  return vectors <= 4 * Count ? several_vectors_kernel<4, Count, StoredValues<V>>
+                              : several_vectors_kernel<8, Count, StoredValues<V>>;
+}
+
+template <class V>
+auto kernel_for_any_values(bool takes_packets) {
+  return takes_packets ? several_vectors_kernel<8, packet_values<V>, AnyValues<V>>
+                       : several_vectors_kernel<8, 1, AnyValues<V>>;
 }
 
 template <class V>
@@ -205,6 +252,9 @@ void SeveralVectors<V>::prepare() {
   for (const u32 lanes : {2, 4, 8}) {
     prepare_kernel(kernel_for<1, V>(lanes));
     prepare_kernel(kernel_for<packet_values<V>, V>(lanes * packet_values<V>));
+  }
+  if constexpr (std::is_floating_point_v<V>) {
+    for (const bool packets : {false, true}) prepare_kernel(kernel_for_any_values<V>(packets));
   }
   prepare_kernel(whole_rows_kernel<V>);
   prepare_kernel(interleave_kernel<V>);
@@ -234,20 +284,31 @@ void SeveralVectors<V>::scale(V beta, Vectors<V> y, Stream stream) {
 }
 
 template <class V>
-void SeveralVectors<V>::multiply(const Region<V>& region, V alpha, Vectors<const V> x, V beta,
-                                 Vectors<V> y, Scratch<V> scratch, Stream stream) {
+void SeveralVectors<V>::multiply(const Region<V>& region, const V* column_factors, V alpha,
+                                 Vectors<const V> x, V beta, Vectors<V> y, Scratch<V> scratch,
+                                 Stream stream) {
   const auto& layout = std::get<SliceLayout>(region.layout);
-  const StoredValues<V> values{reinterpret_cast<const V*>(region.values.codes.data())};
+  const PackedValues<V>& packed = region.values;
   y.data += region.first_row * y.element_stride;
-  const auto use = [&](auto kernel, u32 block_warps) {
+  const auto use = [&](auto kernel, auto values, u32 block_warps) {
     Launch shape{ceil_div(layout.count(), block_warps), block_warps * warp_size};
     shape.early = region.starts_early;
     launch(kernel, shape, stream, read_slices<1>(layout, values), layout.count(), alpha, x, beta, y,
            SplitRows<V>{layout.pieces.data(), scratch.piece_sums, scratch.arrivals});
   };
-  if (x.count > most) return use(whole_rows_kernel<V>, listing_warps<V>);
+  if constexpr (std::is_floating_point_v<V>) {
+    if (!has_plain_values(region)) {
+      return use(
+          kernel_for_any_values<V>(x.count > PlanOptions::max_vectors),
+          AnyValues<V>{packed.coding, packed.constant, packed.codes.data(),
+                       packed.dictionary.data(), column_factors, region.diagonal, region.first_row},
+          vector_block_warps);
+    }
+  }
+  const StoredValues<V> values{reinterpret_cast<const V*>(packed.codes.data())};
+  if (x.count > most) return use(whole_rows_kernel<V>, values, listing_warps<V>);
   use(has_whole_packets(x) ? kernel_for<packet_values<V>, V>(x.count) : kernel_for<1, V>(x.count),
-      vector_block_warps);
+      values, vector_block_warps);
 }
 
 #define TAMIS_INSTANTIATE(V) template struct SeveralVectors<V>;

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "kernels/spmv/plan/region.hpp"
+#include "tamis/plan_options.hpp"
 
 namespace tamis::detail {
 
@@ -31,12 +32,18 @@ struct SeveralVectors {
   static constexpr u32 most_for_short_slices =
       std::min<u32>(2, packet_bytes / sizeof(V)) * warp_size;
 
-  static bool has_short_slices(const Region<V>& region) {
-    return takes(region) && std::get<SliceLayout>(region.layout).lane_entries <= short_lane_entries;
+  static bool has_plain_values(const Region<V>& region) {
+    return region.values.coding == ValueCoding::plain && region.diagonal == nullptr;
   }
-  static bool takes(const Region<V>& region) {
+  static bool has_short_slices(const Region<V>& region) {
+    const auto* slices = std::get_if<SliceLayout>(&region.layout);
+    return slices != nullptr && has_plain_values(region) &&
+           slices->lane_entries <= short_lane_entries;
+  }
+  /// Coded values have only the kernels for many vectors.
+  static bool takes(const Region<V>& region, u32 vectors) {
     return std::holds_alternative<SliceLayout>(region.layout) &&
-           region.values.coding == ValueCoding::plain && region.diagonal == nullptr;
+           vectors >= (has_plain_values(region) ? 2 : PlanOptions::max_vectors);
   }
 
   /// How many of these row-major vectors the next pass should take.
@@ -53,8 +60,8 @@ struct SeveralVectors {
 
   /// Enqueues the region's rows of one pass. x is row-major, and `scratch` has a sum for each piece
   /// and vector.
-  static void multiply(const Region<V>& region, V alpha, Vectors<const V> x, V beta, Vectors<V> y,
-                       Scratch<V> scratch, Stream stream);
+  static void multiply(const Region<V>& region, const V* column_factors, V alpha,
+                       Vectors<const V> x, V beta, Vectors<V> y, Scratch<V> scratch, Stream stream);
 };
 
 }  // namespace tamis::detail

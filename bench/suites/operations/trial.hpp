@@ -32,7 +32,7 @@ struct Trial {
     };
     double spent = call_us();
     double least = INFINITY;
-    for (int calls = 0; calls < 2 || (calls < 20 && spent < enough_us); ++calls) {
+    for (int calls = 0; calls == 0 || (calls < 20 && spent < enough_us); ++calls) {
       const double us = call_us();
       least = std::min(least, us);
       spent += us;

@@ -282,7 +282,7 @@ TEST_F(PlanOption, EveryLayoutTakesRowMajorVectors) {
 
 TEST_F(PlanOption, ScatteredRowsTakeAStridedXThatTheyReadOften) {
   const Matrix matrix = matrix_of(
-      3000, 2000, [](int, Random& random) { return random_columns(50, 0, 2000, random); });
+      500, 6000, [](int, Random& random) { return random_columns(800, 0, 6000, random); });
   const SpmvPlan plan(matrix, Gpu{});
   ASSERT_NE(plan.report().regions.at(0).layout, "slices");
   check_vectors(matrix, plan, 2.0, Block<double>(matrix.cols, 3, Order::row_major, 1, 10), 0.5,

@@ -18,26 +18,18 @@ namespace {
 /// The values of a plan that was made for one vector, in any coding. A branch for each entry costs
 /// little beside that entry's many vectors.
 template <class V>
-struct AnyValues {
+struct CodedValues {
   using Value = V;
   using Code = V;
-  ValueCoding coding;
-  V constant;
-  const void* stored;
-  const V* dictionary;
+  AnyValues<V> any;
+  const V* of_row;          ///< if the coding is by row; a lane makes its row's the constant
   const V* column_factors;  ///< if there are any, they are the values
   const V* diagonal;        ///< if the slices leave it out
   u32 first_row;
   u32 codes = 0;  ///< stands in for a pointer to them
 
   __device__ V at(u32 position, u32 column) const {
-    if (column_factors != nullptr) return column_factors[column];
-    if (coding == ValueCoding::plain) return load_once(static_cast<const V*>(stored) + position);
-    if (coding == ValueCoding::exact_float)
-      return load_once(static_cast<const float*>(stored) + position);
-    if (coding == ValueCoding::dictionary)
-      return dictionary[load_once(static_cast<const u8*>(stored) + position)];
-    return constant;
+    return column_factors != nullptr ? column_factors[column] : any.load(position);
   }
 };
 
@@ -150,8 +142,9 @@ __global__ void __launch_bounds__(vector_block_warps* warp_size,
   const SliceHead head = reader.head(index);
   if constexpr (is_stored<Values>) {
     if (Width * sizeof(Own) > 64) prefetch_entries(reader, head.slice);
-  } else if (reader.values.coding == ValueCoding::by_row) {
-    reader.values.constant = reader.values.dictionary[row_of_lane(head, split.pieces)];
+  } else if (reader.values.of_row != nullptr) {
+    reader.values.any.coding = ValueCoding::constant;
+    reader.values.any.constant = reader.values.of_row[row_of_lane(head, split.pieces)];
   }
   await_previous_kernel();
 
@@ -234,9 +227,9 @@ auto kernel_for(u32 vectors) {
 }
 
 template <class V>
-auto kernel_for_any_values(bool takes_packets) {
-  return takes_packets ? several_vectors_kernel<8, packet_values<V>, AnyValues<V>>
-                       : several_vectors_kernel<8, 1, AnyValues<V>>;
+auto kernel_for_coded_values(bool takes_packets) {
+  return takes_packets ? several_vectors_kernel<8, packet_values<V>, CodedValues<V>>
+                       : several_vectors_kernel<8, 1, CodedValues<V>>;
 }
 
 template <class V>
@@ -254,7 +247,7 @@ void SeveralVectors<V>::prepare() {
     prepare_kernel(kernel_for<packet_values<V>, V>(lanes * packet_values<V>));
   }
   if constexpr (std::is_floating_point_v<V>) {
-    for (const bool packets : {false, true}) prepare_kernel(kernel_for_any_values<V>(packets));
+    for (const bool packets : {false, true}) prepare_kernel(kernel_for_coded_values<V>(packets));
   }
   prepare_kernel(whole_rows_kernel<V>);
   prepare_kernel(interleave_kernel<V>);
@@ -298,11 +291,11 @@ void SeveralVectors<V>::multiply(const Region<V>& region, const V* column_factor
   };
   if constexpr (std::is_floating_point_v<V>) {
     if (!has_plain_values(region)) {
-      return use(
-          kernel_for_any_values<V>(x.count > PlanOptions::max_vectors),
-          AnyValues<V>{packed.coding, packed.constant, packed.codes.data(),
-                       packed.dictionary.data(), column_factors, region.diagonal, region.first_row},
-          vector_block_warps);
+      const V* of_row = packed.coding == ValueCoding::by_row ? packed.dictionary.data() : nullptr;
+      return use(kernel_for_coded_values<V>(x.count > PlanOptions::max_vectors),
+                 CodedValues<V>{AnyValues<V>::of(packed), of_row, column_factors, region.diagonal,
+                                region.first_row},
+                 vector_block_warps);
     }
   }
   const StoredValues<V> values{reinterpret_cast<const V*>(packed.codes.data())};

@@ -280,18 +280,9 @@ TEST_F(PlanOption, EveryLayoutTakesRowMajorVectors) {
   }
 }
 
-TEST_F(PlanOption, ScatteredRowsTakeAStridedXThatTheyReadOften) {
-  const Matrix matrix = matrix_of(
-      500, 6000, [](int, Random& random) { return random_columns(800, 0, 6000, random); });
-  const SpmvPlan plan(matrix, Gpu{});
-  ASSERT_NE(plan.report().regions.at(0).layout, "slices");
-  check_vectors(matrix, plan, 2.0, Block<double>(matrix.cols, 3, Order::row_major, 1, 10), 0.5,
-                Block<double>(matrix.rows, 3, Order::row_major, 0, 30));
-}
-
 TEST_F(PlanOption, SlicesWithCodedValuesTakeManyVectors) {
   const auto with_values = [](auto value_of) {
-    Matrix matrix = ragged();
+    Matrix matrix = constant_but_for_the_diagonal();
     for (std::size_t i = 0; i < matrix.values.size(); ++i) matrix.values[i] = value_of(i);
     return matrix;
   };

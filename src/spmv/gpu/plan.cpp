@@ -40,20 +40,6 @@ auto vectors_of(MultiVectorView<T, Gpu> view) {
       static_cast<u64>(view.vector_stride())};
 }
 
-/// Whether many blocks each read most of a short x, so that a strided one is worth a contiguous
-/// copy.
-template <class V>
-bool rereads_x(const GpuMatrix<V>& matrix) {
-  constexpr u32 entries_a_column = 64;
-  bool any = false;
-  matrix.for_each_region([&](const Arrangement& region) {
-    const bool sweeps_x = std::holds_alternative<PanelLayout>(region.layout) ||
-                          std::holds_alternative<StagedSliceLayout>(region.layout);
-    any = any || (sweeps_x && region.entries / entries_a_column >= region.cols);
-  });
-  return any;
-}
-
 /// The launches of one call, on a workspace that it has to itself.
 template <class V>
 struct Call {
@@ -108,7 +94,7 @@ struct Call {
     return all;
   }
 
-  /// A plan with any other layout than slices takes the vectors one by one.
+  /// A plan with any other layout than slices takes the vectors one by one, where they lie.
   void multiply_pass(V alpha, Vectors<const V> x, V beta, Vectors<V> y) const {
     const auto& factors = matrix.column_factors.factors;
     if (in_every_region([&](auto& region) { return SeveralVectors<V>::takes(region, x.count); })) {
@@ -116,11 +102,8 @@ struct Call {
         SeveralVectors<V>::multiply(region, factors.data(), alpha, x, beta, y, scratch(), stream());
       });
     }
-    const bool packs_x = x.element_stride > 1 && factors.empty() && rereads_x(matrix);
     for (u32 v = 0; v < x.count; ++v) {
-      Vectors<const V> own = x.part(v, 1);
-      if (packs_x) own = SeveralVectors<V>::interleave(own, values(workspace.copy_of_x), stream());
-      multiply({{own.data, static_cast<u32>(own.element_stride * sizeof(V))},
+      multiply({{x.vector(v), static_cast<u32>(x.element_stride * sizeof(V))},
                 {alpha, beta, y.vector(v)},
                 nullptr,
                 static_cast<u32>(y.element_stride)});
@@ -207,7 +190,7 @@ SpmvWorkspace SpmvPlan<T, Gpu>::make_workspace(Stream stream) const {
       pieces * SeveralVectors<DeviceScalar<T>>::most_for_short_slices * sizeof(T), gpu};
   scratch->arrivals = zeroed<u32>(pieces, gpu);
   scratch->dot_parts = zeroed<std::byte>(dot_parts * sizeof(T), gpu);
-  if (vectors > 1 || !plan.matrix.column_factors.factors.empty() || rereads_x(plan.matrix))
+  if (vectors > 1 || !plan.matrix.column_factors.factors.empty())
     scratch->copy_of_x = {cols_ * vectors * sizeof(T), gpu};
   return SpmvWorkspace(std::move(scratch));
 }

@@ -202,7 +202,7 @@ __global__ void interleave_kernel(Vectors<const V> x, V* rows) {
   const u32 pitch = x.count | 1;  // Odd, so that a column's elements are in different banks.
 #pragma unroll 8
   for (u32 v = 0; v < x.count && threadIdx.x < length; ++v)
-    tile[threadIdx.x * pitch + v] = x.vector(v)[(first + threadIdx.x) * x.element_stride];
+    tile[threadIdx.x * pitch + v] = x.vector(v)[first + threadIdx.x];
   __syncthreads();
   for (u32 i = threadIdx.x; i < length * x.count; i += tile_length) {
     rows[u64{first} * x.count + i] = tile[i / x.count * pitch + i % x.count];

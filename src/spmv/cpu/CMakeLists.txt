@@ -17,7 +17,9 @@ string(REGEX MATCH "^(x86_64|AMD64|amd64)$" x86 "${CMAKE_SYSTEM_PROCESSOR}")
 tamis_cpu_source_property(isa.cpp COMPILE_DEFINITIONS TAMIS_HAS_X86_KERNELS=$<BOOL:${x86}>)
 if(x86)
   target_sources(tamis PRIVATE kernels_avx2.cpp kernels_avx512.cpp)
-  tamis_cpu_source_property(kernels_avx2.cpp COMPILE_OPTIONS -mavx2 -mbmi2)
+  # Without any optimisation nothing is flattened, as the rule at the top of kernels.hpp needs.
+  tamis_cpu_source_property(kernels_avx2.cpp COMPILE_OPTIONS -mavx2 -mbmi2
+    $<$<OR:$<CONFIG:Debug>,$<CONFIG:>>:-O1>)
   tamis_cpu_source_property(kernels_avx512.cpp COMPILE_OPTIONS
     -mavx512f -mavx512vl -mavx512dq -mavx512bw -mbmi2)
 endif()

@@ -17,15 +17,6 @@
 
 namespace tamis::detail::cpu {
 
-template <class V, int Count, int Bytes>
-struct TileLanes {
-  using Type = Lanes<V, Count, Bytes>;
-};
-template <class Real, int Count, int Bytes>
-struct TileLanes<Complex<Real>, Count, Bytes> {
-  using Type = InterleavedLanes<Real, Count, Bytes>;
-};
-
 /// From `Half` to twice as many vectors, as two halves that overlap as far as they must. So a few
 /// kernels serve every count, with no masks and no loop for the remainder.
 template <class V, int Half, int Bytes>
@@ -39,7 +30,7 @@ class Tile {
   [[gnu::always_inline]] Tile(V alpha, Strided<const V> x, Strided<V> y, int vectors)
       : alpha_(alpha), x_(x), y_(y), second_(vectors - Half) {}
 
-  using Halves = TileLanes<V, Half, Bytes>::Type;
+  using Halves = Lanes<V, Half, Bytes>;
   struct Sums {
     Halves first;
     Halves second;

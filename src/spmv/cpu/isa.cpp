@@ -40,6 +40,8 @@ Kernels<V> kernels_for([[maybe_unused]] Isa isa) {
   if constexpr (std::is_floating_point_v<V>) {
     if (isa >= Isa::avx512) return kernels_of_width<V, 64>();
     if (isa == Isa::avx2) return kernels_of_width<V, 32>();
+  } else if (isa >= Isa::avx2) {
+    return {part_kernel_of_width<V, 32>(), kernels_of_width<V, 16>().batch};
   }
 #endif
   return kernels_of_width<V, 16>();

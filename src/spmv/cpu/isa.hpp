@@ -43,5 +43,7 @@ Kernels<V> kernels_for(Isa isa);
 /// The kernels for registers of `Bytes` bytes, instantiated in the file that has their flags.
 template <class V, int Bytes, Gather G = Gather::by_loads>
 Kernels<V> kernels_of_width();
+template <class V, int Bytes>
+PartKernel<V> part_kernel_of_width();
 
 }  // namespace tamis::detail::cpu

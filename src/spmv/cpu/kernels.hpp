@@ -2,7 +2,8 @@
 //
 // This is compiled once for each instruction set. Every function here must depend on `Bytes`, the
 // width of a register, and call nothing that doesn't: the linker keeps one copy of a shared inline
-// function, and could keep one that the processor can't run.
+// function, and could keep one that the processor can't run. The three kernels are flattened, so
+// they may use Complex's operators.
 #pragma once
 
 #include <cstddef>
@@ -88,7 +89,7 @@ template <Twins W, class V, int Count, int Bytes>
 /// A lane for each row of a band. x is loaded, not gathered, and an entry costs its value and a
 /// quarter of a byte. Weak where diagonals have holes, which are stored.
 template <class V, Coding C, Twins W, int Bytes>
-void multiply_bands(const Part& part, V alpha, const V* x, V* y) {
+[[gnu::flatten]] void multiply_bands(const Part& part, V alpha, const V* x, V* y) {
   using Band = Lanes<V, band_rows, Bytes>;
   const auto* counts = static_cast<const std::uint32_t*>(part.headers);
   const auto* diagonal = static_cast<const Diagonal*>(part.indices);
@@ -199,7 +200,7 @@ template <int Height, Twins W, Gather G, class V, Coding C, int Bytes>
 /// that where rows share a list. A twin costs no bytes, but a load and a store of y. Weak on rows
 /// of one or two entries, where the header outweighs them.
 template <class V, Coding C, Twins W, int Bytes, Gather G>
-void multiply_slices(const Part& part, V alpha, const V* x, V* y) {
+[[gnu::flatten]] void multiply_slices(const Part& part, V alpha, const V* x, V* y) {
   const auto* slice = static_cast<const Slice*>(part.headers);
   const auto* columns = static_cast<const std::uint16_t*>(part.indices);
   ValueReader<V, C, Bytes> values(part);
@@ -225,7 +226,7 @@ void multiply_slices(const Part& part, V alpha, const V* x, V* y) {
 /// block's y, which is in cache. An entry costs its value and a Word. Weak where neighbours share a
 /// row, since each then waits for the last one's store.
 template <class Word, class V, Coding C, Twins W, int Bytes>
-void multiply_scattered(const Part& part, V alpha, const V* x, V* y) {
+[[gnu::flatten]] void multiply_scattered(const Part& part, V alpha, const V* x, V* y) {
   constexpr int batch = 8;
   // Short words mean short gaps, and a sweep that needs every line of x. With long ones, a scout
   // runs this many entries ahead, and asks for just the lines that they name.
@@ -316,6 +317,11 @@ void multiply_part(const Part& part, V alpha, const V* x, V* y) {
     }
   }
   multiply_coded<V, Twins::equal, Bytes, G>(part, alpha, x, y);
+}
+
+template <class V, int Bytes>
+PartKernel<V> part_kernel_of_width() {
+  return multiply_part<V, Bytes, Gather::by_loads>;
 }
 
 template <class V, int Bytes, Gather G>

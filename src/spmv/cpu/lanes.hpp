@@ -12,47 +12,15 @@
 
 namespace tamis::detail::cpu {
 
-/// Complex values, or a single real one, a lane at a time.
+/// A single real value.
 template <class V, int Count, int Bytes>
 struct Lanes {
-  V lane[Count];
+  static_assert(Count == 1);
+  V lane;
 
-  template <class Function>
-  [[gnu::always_inline]] static Lanes generate(Function value_of) {
-    Lanes result;
-#pragma GCC unroll 32
-    for (int i = 0; i < Count; ++i) result.lane[i] = value_of(i);
-    return result;
-  }
-  [[gnu::always_inline]] static Lanes load(const V* values) {
-    return generate([&](int i) { return values[i]; });
-  }
-
-  [[gnu::always_inline]] V operator[](int i) const { return lane[i]; }
-
-  /// Adds a * b in the lanes whose bit is set.
-  [[gnu::always_inline]] void add_product(const Lanes& a, const Lanes& b, std::uint32_t bits) {
-#pragma GCC unroll 32  // or a and b are first copied to the stack
-    for (int i = 0; i < Count; ++i) {
-      if ((bits >> i & 1) != 0) lane[i] += a[i] * b[i];
-    }
-  }
-  /// Adds a * b in the lanes whose length is over `step`.
-  [[gnu::always_inline]] void add_product(const Lanes& a, const Lanes& b,
-                                          const std::uint8_t* lengths, int step) {
-    for (int i = 0; i < Count; ++i) {
-      if (step < lengths[i]) lane[i] += a[i] * b[i];
-    }
-  }
-  [[gnu::always_inline]] void add_scaled_to(V* y, V alpha) const {
-    for (int i = 0; i < Count; ++i) y[i] += alpha * lane[i];
-  }
-  [[gnu::always_inline]] void add_product(V a, const Lanes& b) {
-    for (int i = 0; i < Count; ++i) lane[i] += a * b[i];
-  }
-  [[gnu::always_inline]] void store(V* values) const {
-    for (int i = 0; i < Count; ++i) values[i] = lane[i];
-  }
+  [[gnu::always_inline]] static Lanes load(const V* values) { return {*values}; }
+  [[gnu::always_inline]] void add_product(V a, const Lanes& b) { lane += a * b.lane; }
+  [[gnu::always_inline]] void store(V* values) const { *values = lane; }
 };
 
 /// Real values, a register at a time.
@@ -70,7 +38,7 @@ struct Lanes<V, Count, Bytes> {
   template <class Function>
   [[gnu::always_inline]] static Lanes generate(Function value_of) {
     Lanes result;
-#pragma GCC unroll 16
+#pragma GCC unroll 32
     for (int r = 0; r < registers; ++r) result.part[r] = build<Register>(value_of, r * width);
     return result;
   }
@@ -78,7 +46,7 @@ struct Lanes<V, Count, Bytes> {
   [[gnu::always_inline]] static Lanes load(const Stored* values) {
     if constexpr (std::is_same_v<Stored, V>) {
       Lanes result;
-#pragma GCC unroll 16
+#pragma GCC unroll 32
       for (int r = 0; r < registers; ++r) {
         Register one;
         __builtin_memcpy(&one, values + r * width, sizeof one);
@@ -92,36 +60,51 @@ struct Lanes<V, Count, Bytes> {
 
   [[gnu::always_inline]] V operator[](int i) const { return part[i / width][i % width]; }
 
-  [[gnu::always_inline]] void add_product(const Lanes& a, const Lanes& b, std::uint32_t bits) {
+  [[gnu::always_inline]] Lanes times(const Lanes& other) const {
+    Lanes result;
+#pragma GCC unroll 32
+    for (int r = 0; r < registers; ++r) result.part[r] = part[r] * other.part[r];
+    return result;
+  }
+
+  /// Adds the terms whose bit is set. Each bit serves `Spread` lanes.
+  template <int Spread = 1>
+  [[gnu::always_inline]] void add(const Lanes& terms, std::uint32_t bits) {
     const Integers all_bits = Integers{} + static_cast<Integer>(bits);
-#pragma GCC unroll 16
+#pragma GCC unroll 32
     for (int r = 0; r < registers; ++r) {
-      const auto own_bit = build<Integers>([](int i) { return Integer{1} << i; }, r * width);
-      part[r] += (all_bits & own_bit) != 0 ? a.part[r] * b.part[r] : Register{};
+      const auto own = build<Integers>([](int i) { return Integer{1} << i / Spread; }, r * width);
+      part[r] += (all_bits & own) != 0 ? terms.part[r] : Register{};
     }
   }
-  [[gnu::always_inline]] void add_product(const Lanes& a, const Lanes& b,
-                                          const std::uint8_t* lengths, int step) {
-#pragma GCC unroll 16
+  /// Adds the terms whose length is over `step`.
+  template <int Spread = 1>
+  [[gnu::always_inline]] void add(const Lanes& terms, const std::uint8_t* lengths, int step) {
+#pragma GCC unroll 32
     for (int r = 0; r < registers; ++r) {
-      const auto length = build<Integers>([&](int i) { return Integer{lengths[i]}; }, r * width);
-      part[r] += length > step ? a.part[r] * b.part[r] : Register{};
+      const auto own =
+          build<Integers>([&](int i) { return Integer{lengths[i / Spread]}; }, r * width);
+      part[r] += own > step ? terms.part[r] : Register{};
     }
+  }
+  /// Adds a * b in the lanes that `chosen` names, as for `add`.
+  [[gnu::always_inline]] void add_product(const Lanes& a, const Lanes& b, auto... chosen) {
+    add(a.times(b), chosen...);
   }
   [[gnu::always_inline]] void add_scaled_to(V* y, V alpha) const {
     const Lanes before = load(y);
-#pragma GCC unroll 16
+#pragma GCC unroll 32
     for (int r = 0; r < registers; ++r) {
       const Register after = before.part[r] + alpha * part[r];
       __builtin_memcpy(y + r * width, &after, sizeof after);
     }
   }
   [[gnu::always_inline]] void add_product(V a, const Lanes& b) {
-#pragma GCC unroll 16
+#pragma GCC unroll 32
     for (int r = 0; r < registers; ++r) part[r] += a * b.part[r];
   }
   [[gnu::always_inline]] void store(V* values) const {
-#pragma GCC unroll 16
+#pragma GCC unroll 32
     for (int r = 0; r < registers; ++r) {
       const Register one = part[r];
       __builtin_memcpy(values + r * width, &one, sizeof one);
@@ -137,26 +120,51 @@ struct Lanes<V, Count, Bytes> {
   }
 };
 
-/// Complex values with their parts interleaved in registers, for products with one value. Rounded
-/// as Complex is.
+/// Complex values, with their parts interleaved in registers. Rounded as Complex is.
 template <class Real, int Count, int Bytes>
-struct InterleavedLanes {
+struct Lanes<Complex<Real>, Count, Bytes> {
+  using V = Complex<Real>;
   using Parts = Lanes<Real, 2 * Count, Bytes>;
   Parts parts;
 
-  [[gnu::always_inline]] static InterleavedLanes load(const Complex<Real>* values) {
+  template <class Function>
+  [[gnu::always_inline]] static Lanes generate(Function value_of) {
+    return {Parts::generate(
+        [&](int i) { return i % 2 == 0 ? value_of(i / 2).re : value_of(i / 2).im; })};
+  }
+  [[gnu::always_inline]] static Lanes load(const V* values) {
     return {Parts::load(reinterpret_cast<const Real*>(values))};
   }
-  [[gnu::always_inline]] void store(Complex<Real>* values) const {
+  [[gnu::always_inline]] void store(V* values) const {
     parts.store(reinterpret_cast<Real*>(values));
   }
-  [[gnu::always_inline]] void add_product(Complex<Real> a, const InterleavedLanes& b) {
-    const Parts signed_im = Parts::generate([&](int i) { return i % 2 == 0 ? -a.im : a.im; });
+  [[gnu::always_inline]] V operator[](int i) const { return {parts[2 * i], parts[2 * i + 1]}; }
+
+  [[gnu::always_inline]] void add_product(const Lanes& a, const Lanes& b, auto... chosen) {
+    parts.template add<2>(a.times(b), chosen...);
+  }
+  [[gnu::always_inline]] void add_product(V a, const Lanes& b) {
+    const Parts terms = generate([&](int) { return a; }).times(b);
+#pragma GCC unroll 32
+    for (int r = 0; r < Parts::registers; ++r) parts.part[r] += terms.part[r];
+  }
+  [[gnu::always_inline]] void add_scaled_to(V* y, V alpha) const {
+    Lanes sums = load(y);
+    sums.add_product(alpha, *this);
+    sums.store(y);
+  }
+
+ private:
+  [[gnu::always_inline]] Parts times(const Lanes& b) const {
+    const Parts re = Parts::generate([&](int i) { return parts[i & ~1]; });
+    const Parts im = Parts::generate([&](int i) { return parts[i | 1]; });
+    const Parts signs = Parts::generate([](int i) { return Real(i % 2 == 0 ? -1 : 1); });
     const Parts swapped = Parts::generate([&](int i) { return b.parts[i ^ 1]; });
-#pragma GCC unroll 16
-    for (int r = 0; r < Parts::registers; ++r) {
-      parts.part[r] += a.re * b.parts.part[r] + signed_im.part[r] * swapped.part[r];
-    }
+    Parts result;
+#pragma GCC unroll 32
+    for (int r = 0; r < Parts::registers; ++r)
+      result.part[r] = re.part[r] * b.parts.part[r] + signs.part[r] * im.part[r] * swapped.part[r];
+    return result;
   }
 };
 

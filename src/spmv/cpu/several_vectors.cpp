@@ -109,6 +109,8 @@ void mirror(Batch<V>& batch, Twins kind) {
 /// Y = alpha A X + beta Y.
 template <class V>
 struct Product {
+  static constexpr std::uint32_t rows_on_stack = max_tile_bytes / sizeof(V);
+
   V alpha;
   Strided<const V> x;
   V beta;
@@ -124,8 +126,8 @@ struct Product {
   /// Y must start at the block's origin.
   void run(const Block& block) const {
     if (x.element_stride != 1) return side_by_side(block);
-    y.element_stride == 1 || block.kind == BlockKind::tile ? in_turn(block)
-                                                           : in_turn_to_rows(block);
+    if (y.element_stride == 1 || block.kind == BlockKind::tile) return in_turn(block);
+    block.rows <= rows_on_stack ? in_turn_to_rows(block) : side_by_side(block);
   }
 
   /// Contiguous vectors take turns at the block, which stays in the cache between them.
@@ -139,10 +141,9 @@ struct Product {
     }
   }
 
-  /// The same for a row-major Y, by way of contiguous sums, where the stack has room for them.
+  /// The same for a row-major Y, by way of contiguous sums.
   [[gnu::noinline]] void in_turn_to_rows(const Block& block) const {
-    std::array<V, max_tile_bytes / sizeof(V)> sums;
-    if (block.rows > std::ssize(sums)) return side_by_side(block);
+    std::array<V, rows_on_stack> sums;
     for (std::int64_t v = 0; v < vectors; ++v) {
       multiply_block(block, kernels.part, alpha, &x(0, v), V{}, sums.data());
       for (std::uint32_t row = 0; row < block.rows; ++row)

@@ -94,7 +94,7 @@ class Median : public OnEachSide {
 TAMIS_ON_EACH_SIDE(Median);
 
 TEST_P(Median, SmallWindowsAreRightAtEveryEdgeOfATile) {
-  for (const int size : {3, 5, 7}) {
+  for (const int size : {3, 5, 7, 9}) {
     for (const int width :
          {1, 2, 3, 7, 8, 9, 15, 16, 17, 33, 127, 129, 254, 255, 256, 257, 259, 530}) {
       check_each_type(width, 1 + random.below(11), size);
@@ -106,8 +106,9 @@ TEST_P(Median, SmallWindowsAreRightAtEveryEdgeOfATile) {
 }
 
 TEST_P(Median, EachKernelJoinsItsTiles) {
-  for (const int size : {3, 5, 7}) check_each_type(260, 10, size);
-  check<std::uint8_t>(260, 10, 9);
+  for (const int size : {3, 5, 7, 9}) check_each_type(260, 10, size);
+  check_each_type(1030, 3, 3);
+  for (int size = 11; size <= largest_median_size; size += 2) check_each_type(67, 11, size);
 }
 
 TEST_P(Median, EverySizeIsRightEvenWhereTheWindowOutgrowsTheImage) {
@@ -117,7 +118,9 @@ TEST_P(Median, EverySizeIsRightEvenWhereTheWindowOutgrowsTheImage) {
   }
   check_each_type(521, 3, 31);
   check_each_type(3, 70, 31);
-  check_each_type(270, 35, 9);
+  check_each_type(270, 35, 11);
+  check_each_type(2, 600, 17);
+  check_each_type(95, 95, 13);
 }
 
 TEST_P(Median, BordersAreOpenCvsAndSciPys) {

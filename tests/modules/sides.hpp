@@ -4,9 +4,11 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <vector>
 
+#include "src/modules/vectors.hpp"
 #include "tamis/buffer.hpp"
 #include "tamis/image.hpp"
 #include "tests/support/gpu.hpp"
@@ -67,10 +69,12 @@ class OnEachSide : public testing::TestWithParam<Side> {
     return {std::move(elements), GetParam()};
   }
 
-  /// Calls `work` with this side's `Cpu` or `Gpu`.
-  void run(const auto& work) const {
-    if (GetParam() == Side::cpu) return work(Cpu{3});
-    work(Gpu{});
+  /// Calls `work` with this side's `Cpu` or `Gpu`. The CPU uses any of its instruction sets.
+  void run(const auto& work) {
+    if (GetParam() == Side::gpu) return work(Gpu{});
+    using enum detail::cpu::Isa;
+    detail::widest_allowed = std::array{portable, avx2, avx512}.at(random.below(3));
+    work(Cpu{3});
   }
 
   Seeded random{5};

@@ -69,8 +69,10 @@ std::vector<Comparison> median_comparisons() {
   all.push_back(of_bytes("random", 256, 3));
   all.push_back(of_bytes("random", 8191, 3));  // Its rows are not aligned.
   all.push_back(of_bytes("random", 2048, 9));
-  all.push_back(comparison<std::uint8_t>("random", 2048, 31));
-  for (const int size : {3, 5}) {
+  for (const int size : {9, 11, 13, 15, 17, 23, 31}) {
+    all.push_back(comparison<std::uint8_t>("random", 4096, size));
+  }
+  for (const int size : {3, 5, 7, 9, 11, 13, 15, 17, 23, 31}) {
     all.push_back(comparison<std::uint16_t>("u16", 4096, size));
     all.push_back(comparison<float>("float", 4096, size));
   }

@@ -22,7 +22,7 @@ struct Run {
 };
 
 template <int First, int Count, int Step = 1, class V, int N>
-TAMIS_HOST_DEVICE Run<V, Count> pick(const Run<V, N>& run) {
+TAMIS_HOST_DEVICE constexpr Run<V, Count> pick(const Run<V, N>& run) {
   Run<V, Count> picked{};
   for (int i = 0; i != Count; ++i) picked.at[i] = run.at[First + i * Step];
   return picked;
@@ -30,7 +30,7 @@ TAMIS_HOST_DEVICE Run<V, Count> pick(const Run<V, N>& run) {
 
 /// Batcher's odd-even merge, for any two lengths.
 template <class V, int N, int M>
-TAMIS_HOST_DEVICE Run<V, N + M> merge(const Run<V, N>& a, const Run<V, M>& b) {
+TAMIS_HOST_DEVICE constexpr Run<V, N + M> merge(const Run<V, N>& a, const Run<V, M>& b) {
   if constexpr (N == 0) {
     return b;
   } else if constexpr (M == 0) {
@@ -56,7 +56,7 @@ TAMIS_HOST_DEVICE Run<V, N + M> merge(const Run<V, N>& a, const Run<V, M>& b) {
 
 /// With runs of one value, a sort.
 template <int Count, class V, int N>
-TAMIS_HOST_DEVICE Run<V, Count * N> merge_all(const Run<V, N>* runs) {
+TAMIS_HOST_DEVICE constexpr Run<V, Count * N> merge_all(const Run<V, N>* runs) {
   if constexpr (Count == 0) {
     return {};
   } else if constexpr (Count == 1) {
@@ -68,7 +68,7 @@ TAMIS_HOST_DEVICE Run<V, Count * N> merge_all(const Run<V, N>* runs) {
 
 /// The middle of a run: what can still be the median once `Unseen` more values join it.
 template <int Unseen, class V, int N>
-TAMIS_HOST_DEVICE auto candidates(const Run<V, N>& run) {
+TAMIS_HOST_DEVICE constexpr auto candidates(const Run<V, N>& run) {
   constexpr int kept = N < Unseen + 1 ? N : Unseen + 1;
   return pick<(N - kept) / 2, kept>(run);
 }
@@ -76,7 +76,8 @@ TAMIS_HOST_DEVICE auto candidates(const Run<V, N>& run) {
 /// Window w is `lines[w]` to `lines[w + K - 1]`. `common` stands for the lines that all `Count`
 /// have.
 template <int Count, class V, int N, int K>
-TAMIS_HOST_DEVICE void split_group(const Run<V, N>& common, const Run<V, K>* lines, V* medians) {
+TAMIS_HOST_DEVICE constexpr void split_group(const Run<V, N>& common, const Run<V, K>* lines,
+                                             V* medians) {
   const auto middle = candidates<(Count - 1) * K>(common);
   if constexpr (Count == 1) {
     *medians = middle.at[0];
@@ -88,8 +89,8 @@ TAMIS_HOST_DEVICE void split_group(const Run<V, N>& common, const Run<V, K>* lin
 }
 
 template <class V, int K>
-TAMIS_HOST_DEVICE void find_medians(const Run<V, K> (&lines)[K + windows - 1],
-                                    V (&medians)[windows]) {
+TAMIS_HOST_DEVICE constexpr void find_medians(const Run<V, K> (&lines)[K + windows - 1],
+                                              V (&medians)[windows]) {
   split_group<windows>(merge_all<K - windows + 1>(lines + windows - 1), lines, medians);
 }
 

@@ -47,9 +47,8 @@ TAMIS_HOST_DEVICE constexpr int inside(int place, int size, Border border) {
   return place;
 }
 
-/// The largest window that a selection network takes. Those for 7 x 7 are slow to compile.
-template <Pixel T>
-constexpr int largest_network = sizeof(T) == 1 ? 7 : 5;
+/// The largest window that a selection network takes. A larger one would outgrow the registers.
+inline constexpr int largest_network = 9;
 
 }  // namespace tamis::detail
 

@@ -5,44 +5,31 @@
 
 #include "kernels/backend/gpu/byte_packets.cuh"
 #include "kernels/backend/gpu/launch.cuh"
-#include "kernels/backend/rows.hpp"
+#include "kernels/modules/median/filter.cuh"
 #include "kernels/modules/median/strip.cuh"
 
 namespace tamis::detail {
 
-template <Pixel T>
-struct Filter {
-  Rows<const PixelBits<T>> image;
-  Rows<PixelBits<T>> out;
-  Border border;
-  int tile_height;  ///< Even
-  unsigned tiles_across;
-};
-
 /// A strip for each lane across, and `radius` more pixels on every side.
 template <Pixel T>
-class Tile {
+class Tile : public TilePlace {
  public:
   using Bits = PixelBits<T>;
   static constexpr int width = warp_size * Strip<T>::pixels;
+  static constexpr int most_warp_rows = 8;
 
-  static std::size_t shared_bytes(int height, int radius) {
-    return sizeof(Bits) * pitch * (height + 2 * radius);
+  static std::size_t shared_bytes(int height, int size) {
+    return sizeof(Bits) * pitch * (height + size - 1);
   }
 
   /// The whole block awaits the previous kernel, loads its tile, and waits for that.
   __device__ Tile(const Filter<T>& filter, int radius)
-      : left(blockIdx.x % filter.tiles_across * width),
-        top(blockIdx.x / filter.tiles_across * filter.tile_height),
-        height(min(filter.tile_height, static_cast<int>(filter.image.height) - top)),
+      : TilePlace(filter.tile_of_block(width)),
         origin_(dynamic_shared<Bits>() + radius * pitch + margin) {
     const int image_width = static_cast<int>(filter.image.width);
     const unsigned rows = height + height % 2 + 2 * radius;
-    const auto source = [&](int y) {
-      return filter.image.row(inside(top + y, filter.image.height, filter.border));
-    };
     const auto copy_pixel = [&](const Bits* row, int x, int y) {
-      *at(x, y) = row[inside(left + x, image_width, filter.border)];
+      *at(x, y) = row[filter.source_column(left + x)];
     };
 
     constexpr int row_packets = width / packet_pixels;
@@ -51,7 +38,7 @@ class Tile {
     await_previous_kernel();
     for (unsigned r = threadIdx.x / row_packets; r < rows; r += blockDim.x / row_packets) {
       const int y = static_cast<int>(r) - radius;
-      const Bits* row = source(y);
+      const Bits* row = filter.source_row(top + y);
       const auto* from = reinterpret_cast<const std::uint8_t*>(row + left + x);
       if (pixels_on >= packet_pixels && misalignment(from) == 0) {
         __pipeline_memcpy_async(at(x, y), from, packet_bytes);
@@ -70,7 +57,7 @@ class Tile {
       const int y = static_cast<int>(i / (2 * radius)) - radius;
       const int side = static_cast<int>(i % (2 * radius)) - radius;
       const int column = side < 0 ? side : width + side;
-      if (left + column < image_width + radius) copy_pixel(source(y), column, y);
+      if (left + column < image_width + radius) copy_pixel(filter.source_row(top + y), column, y);
     }
     __pipeline_wait_prior(0);
     __syncthreads();
@@ -79,15 +66,11 @@ class Tile {
   /// Counted from the tile's first pixel of output.
   __device__ Bits* at(int x, int y) const { return origin_ + y * pitch + x; }
 
-  const int left;
-  const int top;
-  const int height;
-
  private:
   static constexpr int packet_pixels = packet_bytes / sizeof(T);
-  static constexpr int margin = 16;  ///< Holds any radius, and keeps packets aligned
+  static constexpr int margin = 16;  ///< Holds the radius, and keeps packets aligned
   static constexpr int pitch = margin + width + margin;
-  static_assert(margin >= largest_median_size / 2);
+  static_assert(margin >= largest_network / 2);
 
   Bits* origin_;
 };

@@ -5,6 +5,7 @@
 
 #include <bit>
 
+#include "kernels/modules/lzss/tokens.hpp"
 #include "tests/modules/lzss_data.hpp"
 
 namespace tamis::test {
@@ -117,6 +118,57 @@ TEST_P(LzssBlocks, DecodeWhatTheEncoderMakes) {
   expect_all_ok(batch);
 }
 
+TEST_P(LzssBlocks, DecodeRunsAmongOtherData) {
+  Batch batch;
+  for (const int longest_run : {20, 60, 300, 3000, 40'000}) {
+    for (const int longest_between : {2, 40, 5000}) {
+      Bytes data;
+      while (data.size() < 45'000) {
+        const Bytes between = repetitive_bytes(1 + random.below(longest_between), random);
+        data.insert(data.end(), between.begin(), between.end());
+        data.push_back(random.below(256));
+        const std::size_t period = 1 + random.skewed(std::min<std::int64_t>(data.size() - 1, 4000));
+        for (auto left = random.below(longest_run); left > 0; --left) {
+          data.push_back(data[data.size() - period]);
+        }
+      }
+      batch.add(lzss_encode(data), data);
+    }
+  }
+  expect_all_ok(batch);
+}
+
+// Another encoder may copy from any distance, and cut a run into matches of any lengths.
+TEST_P(LzssBlocks, DecodeRunsThatOurEncoderWouldNotMake) {
+  Batch batch;
+  for (const int tokens_a_run : {1, 3, 10, 100}) {
+    for (const int distances : {40, 4096}) {
+      Bytes stream;
+      unsigned written = 0;
+      unsigned distance = 4096;
+      for (std::size_t token = 0, flags_at = 0; token < 2500; ++token) {
+        if (token % 8 == 0) {
+          flags_at = stream.size();
+          stream.push_back(0);
+        }
+        if (random.below(tokens_a_run) == 0) distance = 1 + random.below(distances);
+        if (token < 50 || random.below(30) == 0) {
+          stream[flags_at] |= 1 << token % 8;
+          stream.push_back(random.below(256));
+          ++written;
+          continue;
+        }
+        const unsigned length = 18 - random.skewed(15);
+        const auto match = detail::lzss::Match::at(written, distance, length);
+        stream.insert(stream.end(), {match.first, match.second});
+        written += length;
+      }
+      add_as_tokens(batch, stream);
+    }
+  }
+  expect_all_ok(batch);
+}
+
 TEST_P(LzssBlocks, ReportEachFaultAndKeepToTheirOwnRanges) {
   using enum LzssStatus;
   const Bytes data = repetitive_bytes(9000, random);
@@ -143,11 +195,14 @@ TEST_P(LzssBlocks, ReportEachFaultAndKeepToTheirOwnRanges) {
 }
 
 TEST_P(LzssBlocks, NeverPassDamageAsGood) {
-  const Bytes data = repetitive_bytes(6000, random);
-  const Bytes whole = lzss_encode(data);
+  const Bytes mixed = repetitive_bytes(6000, random);
+  Bytes sparse(6000);
+  for (int i = 0; i < 20; ++i) sparse[random.below(6000)] = i;
   Batch batch;
   Statuses expected;
-  for (int trial = 0; trial < 150; ++trial) {
+  for (int trial = 0; trial < 200; ++trial) {
+    const Bytes& data = trial % 2 == 0 ? mixed : sparse;
+    const Bytes whole = lzss_encode(data);
     Bytes stream = whole;
     if (trial % 3 == 0) stream.resize(random.below(std::ssize(whole)) + 1);
     stream[random.below(std::ssize(stream))] ^= 1 << random.below(8);

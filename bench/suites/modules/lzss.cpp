@@ -73,6 +73,31 @@ Comparison decoding(const std::string& content, Bytes (*data)(std::size_t), std:
   return lzss;
 }
 
+Bytes repeated_pixel(std::size_t size) {
+  Bytes bytes(size);
+  for (std::size_t i = 0; i < size; ++i) bytes[i] = 50 * (i % 3);
+  return bytes;
+}
+
+/// Words of four bytes, of which about one in `OneIn` is not zero.
+template <unsigned OneIn>
+Bytes sparse_words(std::size_t size) {
+  Bytes bytes = random_bytes(size);
+  for (std::uint32_t& word : view_as<std::uint32_t>(std::span(bytes))) {
+    if (word % OneIn != 1) word = 0;
+  }
+  return bytes;
+}
+
+/// Pages of 4 KiB, each an eighth text and then zeros.
+Bytes padded_text(std::size_t size) {
+  Bytes bytes = english_text(size);
+  for (std::size_t i = 0; i < size; ++i) {
+    if (i % 4096 >= 512) bytes[i] = 0;
+  }
+  return bytes;
+}
+
 Comparison encoding_text() {
   return {"lzss/16MiB_text_compress", "B", [] {
             return Workload{.input = english_text(pattern_bytes),
@@ -87,10 +112,15 @@ Comparison encoding_text() {
 std::vector<Comparison> lzss_comparisons() {
   std::vector all{decoding(
                       "zeros", [](std::size_t size) { return Bytes(size); }, 32),
-                  decoding("random", random_bytes, 32), decoding("csr", csr_arrays, 32)};
+                  decoding("period_3", repeated_pixel, 32),
+                  decoding("sparse_1_in_1001", sparse_words<1001>, 32),
+                  decoding("sparse_1_in_101", sparse_words<101>, 32),
+                  decoding("random", random_bytes, 32),
+                  decoding("csr", csr_arrays, 32)};
   if (!have_samples()) return all;
   all.push_back(decoding("text", english_text, 32));
   all.push_back(decoding("text", english_text, 1));
+  all.push_back(decoding("padded_text", padded_text, 32));
   all.push_back(encoding_text());
   return all;
 }

@@ -1,8 +1,8 @@
 // zlib's CRC-32 of a range of memory, by a whole block.
 //
 // The CRC is a sum of each word times a power of x, modulo a polynomial, so it can be summed in any
-// order. A thread takes every 256th word, by Horner's rule with a table, and multiplies its sum by
-// the power for its distance from the end.
+// order. A thread takes every 256th word, by Horner's rule. One warp folds the threads' sums in the
+// same way, and each of its lanes multiplies by the power for its distance from the end.
 #pragma once
 
 #include <cstdint>
@@ -27,31 +27,65 @@ TAMIS_HOST_DEVICE constexpr std::uint32_t multiply(std::uint32_t a, std::uint32_
   return product;
 }
 
-struct Tables {
-  std::uint32_t to_end[threads];  ///< x^(32 (256 - t)), for thread t
-  std::uint32_t stride[4][256];   ///< Each byte of a word, times x^(32 * 256)
+inline constexpr int digit_bits = 5;
+inline constexpr int digits = ceil_div(32, digit_bits);
+
+/// The products of some polynomial with each value of each digit of a word.
+struct Products {
+  std::uint32_t of[digits][warp_size];
 };
 
-constexpr Tables make_tables() {
-  Tables made{};
+struct Tables {
+  std::uint32_t to_end[warp_size];  ///< x^(32 (32 - l)), for lane l
+  Products warp_stride;             ///< With x^(32 * 32)
+  Products block_stride;            ///< With x^(32 * 256)
+};
+
+constexpr std::uint32_t x_to_the_words(unsigned words) {
   std::uint32_t power = 0x80000000;
-  for (int t = threads - 1; t >= 0; --t) made.to_end[t] = power = multiply(power, x_to_the_32);
-  for (int part = 0; part < 4; ++part) {
-    for (std::uint32_t byte = 1; byte < 256; ++byte) {
-      const std::uint32_t rest = byte & (byte - 1);
-      made.stride[part][byte] = rest == 0
-                                    ? multiply(power, byte << 8 * part)
-                                    : made.stride[part][rest] ^ made.stride[part][byte - rest];
+  for (unsigned bit = 0; bit < 32 * words; ++bit) power = times_x(power);
+  return power;
+}
+
+constexpr Products products_with(std::uint32_t factor) {
+  Products made{};
+  for (int digit = 0; digit < digits; ++digit) {
+    for (std::uint32_t value = 0; value < warp_size; ++value) {
+      made.of[digit][value] = multiply(factor, value << digit_bits * digit);
     }
   }
   return made;
 }
 
+constexpr Tables make_tables() {
+  Tables made{{}, products_with(x_to_the_words(warp_size)), products_with(x_to_the_words(threads))};
+  for (int lane = 0; lane < warp_size; ++lane) made.to_end[lane] = x_to_the_words(warp_size - lane);
+  return made;
+}
+
 static __device__ constexpr Tables tables = make_tables();
 
-struct Scratch {
-  std::uint32_t stride[4][256];
-  std::uint32_t warp_sums[threads / warp_size];
+/// A table that a warp holds, an entry of each digit a lane. Look-ups in a larger one in shared
+/// memory would collide in its banks.
+class Multiplier {
+ public:
+  __device__ explicit Multiplier(const Products& products) {
+#pragma unroll
+    for (int digit = 0; digit < digits; ++digit) own_[digit] = products.of[digit][lane_id()];
+  }
+
+  /// By the whole warp.
+  __device__ std::uint32_t operator()(std::uint32_t word) const {
+    std::uint32_t product = 0;
+#pragma unroll
+    for (int digit = 0; digit < digits; ++digit) {
+      product ^= from_lane(own_[digit], static_cast<int>(word >> digit_bits * digit));
+    }
+    return product;
+  }
+
+ private:
+  std::uint32_t own_[digits];
 };
 
 __device__ inline std::uint32_t add_bytes(std::uint32_t state, const std::uint8_t* bytes,
@@ -65,12 +99,10 @@ __device__ inline std::uint32_t add_bytes(std::uint32_t state, const std::uint8_
 }
 
 /// The result is in thread 0. It starts with a barrier, so the block may have just written the
-/// bytes.
+/// bytes. `scratch` is a word of shared memory for each thread.
 __device__ inline std::uint32_t of_range(const std::uint8_t* bytes, unsigned size,
-                                         Scratch& scratch) {
-  for (int part = 0; part < 4; ++part) {
-    scratch.stride[part][threadIdx.x] = tables.stride[part][threadIdx.x];
-  }
+                                         std::uint32_t* scratch) {
+  const Multiplier past_block(tables.block_stride);
   __syncthreads();
   const unsigned head = min(size, bytes_to_align(bytes, sizeof(std::uint32_t)));
   const unsigned count = (size - head) / sizeof(std::uint32_t);
@@ -78,23 +110,27 @@ __device__ inline std::uint32_t of_range(const std::uint8_t* bytes, unsigned siz
   const std::uint32_t after_head = add_bytes(0xffffffff, bytes, head);
 
   // Words are dealt out so that the last thread gets the last.
-  unsigned word = (count + threadIdx.x) % threads;
-  std::uint32_t sum = word < count ? words[word] ^ (word == 0 ? after_head : 0) : 0;
+  const int rounds = ceil_div(count, threads);
+  const int first = static_cast<int>(count + threadIdx.x - rounds * threads);
+  std::uint32_t sum = first >= 0 && rounds > 0 ? words[first] ^ (first == 0 ? after_head : 0) : 0;
 #pragma unroll 8
-  for (word += threads; word < count; word += threads) {
-    sum = words[word] ^ scratch.stride[0][sum & 255] ^ scratch.stride[1][sum >> 8 & 255] ^
-          scratch.stride[2][sum >> 16 & 255] ^ scratch.stride[3][sum >> 24];
+  for (int round = 1; round < rounds; ++round) {
+    sum = words[first + round * int{threads}] ^ past_block(sum);
+  }
+  scratch[threadIdx.x] = sum;
+  __syncthreads();
+  if (threadIdx.x >= warp_size) return 0;
+
+  const Multiplier past_warp(tables.warp_stride);
+#pragma unroll
+  for (unsigned i = warp_size; i < threads; i += warp_size) {
+    sum = scratch[i + threadIdx.x] ^ past_warp(sum);
   }
   sum = multiply(tables.to_end[threadIdx.x], sum);
   for (int distance = warp_size / 2; distance > 0; distance /= 2) {
     sum ^= from_lane_above(sum, distance);
   }
-  if (lane_id() == 0) scratch.warp_sums[threadIdx.x / warp_size] = sum;
-  __syncthreads();
-  if (threadIdx.x != 0) return 0;
-
-  std::uint32_t state = count == 0 ? after_head : 0;
-  for (const std::uint32_t warp_sum : scratch.warp_sums) state ^= warp_sum;
+  const std::uint32_t state = count == 0 ? after_head : sum;
   const unsigned done = head + count * sizeof(std::uint32_t);
   return ~add_bytes(state, bytes + done, size - done);
 }

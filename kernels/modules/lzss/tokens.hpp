@@ -38,12 +38,12 @@ struct Match {
             static_cast<std::uint8_t>((place >> 8 << 4) | (length - shortest_match))};
   }
 
+  TAMIS_HOST_DEVICE constexpr unsigned ring_place() const { return first | (second & 0xf0U) << 4; }
   TAMIS_HOST_DEVICE constexpr unsigned length() const { return (second & 15U) + shortest_match; }
 
   /// How far back its source is, from 1 to 4096.
   TAMIS_HOST_DEVICE constexpr unsigned distance(unsigned position) const {
-    const unsigned place = first | (second & 0xf0U) << 4;
-    return (ring_start + position - place - 1) % ring_bytes + 1;
+    return (ring_start + position - ring_place() - 1) % ring_bytes + 1;
   }
 };
 

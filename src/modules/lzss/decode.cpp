@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "kernels/modules/lzss/tokens.hpp"
@@ -31,31 +32,112 @@ bool for_each_token(Bytes stream, auto literal, auto match) {
   return true;
 }
 
+void copy_bytewise(std::uint8_t* out, std::size_t begin, std::size_t end, std::size_t distance,
+                   std::uint8_t fill) {
+  for (std::size_t i = begin; i < end; ++i) out[i] = i >= distance ? out[i - distance] : fill;
+}
+
+/// Any token fits, and later tokens overwrite the excess.
+constexpr std::size_t wide_bytes = 32;
+
+/// The ranges may overlap, and `memmove` would be a call.
+void copy_wide(std::uint8_t* to, const std::uint8_t* from) {
+  std::array<std::uint8_t, wide_bytes> bytes;
+  std::memcpy(bytes.data(), from, wide_bytes);
+  std::memcpy(to, bytes.data(), wide_bytes);
+}
+
+/// Copies the matches that overlap themselves, or reach before the start. Once a run of them is
+/// under way, it finds the same bytes several periods back, clear of the latest stores.
+class RunCopier {
+ public:
+  RunCopier(std::uint8_t* out, std::uint8_t fill) : out_(out), fill_(fill) {}
+
+  void copy(std::size_t at, std::size_t distance, std::size_t length) {
+    constexpr std::size_t clear_of_stores = 256;
+    if (distance != period_ || at != end_) {
+      period_ = reach_ = distance;
+      begin_ = at;
+    }
+    end_ = at + length;
+    while (reach_ < clear_of_stores && 2 * reach_ <= at - begin_) reach_ *= 2;
+    if (distance == 1 && at > 0) {
+      std::memset(out_ + at, out_[begin_ == 0 ? 0 : begin_ - 1], wide_bytes);
+    } else if (length <= reach_ && reach_ <= at) {
+      copy_wide(out_ + at, out_ + at - reach_);
+    } else {
+      copy_bytewise(out_, at, end_, distance, fill_);
+    }
+  }
+
+ private:
+  std::uint8_t* out_;
+  std::uint8_t fill_;
+  std::size_t begin_ = 0;
+  std::size_t end_ = 0;
+  std::size_t period_ = 0;
+  std::size_t reach_ = 0;  ///< A multiple of the period
+};
+
+struct Progress {
+  std::size_t read;
+  std::size_t written;
+};
+
+/// Decodes whole groups while both buffers have room to spare. A literal is a copy from the input,
+/// so nearly all tokens take one path, and the processor has nothing to guess.
+Progress decode_most(Bytes stream, std::span<std::uint8_t> output, std::uint8_t fill) {
+  const std::uint8_t* in = stream.data();
+  std::uint8_t* out = output.data();
+  RunCopier runs(out, fill);
+  std::size_t read = 0;
+  std::size_t written = 0;
+  while (read + longest_group + wide_bytes <= stream.size() &&
+         written + most_output(longest_group) + wide_bytes <= output.size()) {
+    const unsigned flags = in[read++];
+    if (flags == 0xff) {
+      std::memcpy(out + written, in + read, group_tokens);
+      read += group_tokens;
+      written += group_tokens;
+      continue;
+    }
+#pragma GCC unroll 8
+    for (unsigned token = 0; token < group_tokens; ++token) {
+      const std::size_t if_match = std::size_t{flags >> token & 1} - 1;  // All ones, or none
+      const Match match{in[read], in[read + 1]};
+      const std::size_t length = 1 + (if_match & (match.length() - 1));
+      const std::size_t distance = match.distance(static_cast<unsigned>(written));
+      // A difference that wraps round sets the top bit.
+      if ((if_match & ((distance - length) | (written - distance))) >> 63 != 0) [[unlikely]] {
+        runs.copy(written, distance, length);
+      } else {
+        const std::uint8_t* sources[] = {in + read, out + written - (if_match & distance)};
+        copy_wide(out + written, sources[if_match & 1]);
+      }
+      read += 1 + (if_match & 1);
+      written += length;
+    }
+  }
+  return {read, written};
+}
+
 /// Whether the tokens were whole, and filled `output` exactly.
 bool decode_stream(Bytes stream, std::span<std::uint8_t> output, std::uint8_t fill) {
-  std::size_t written = 0;
+  const Progress most = decode_most(stream, output, fill);
+  std::size_t written = most.written;
   const auto literal = [&](std::uint8_t byte) {
     if (written == output.size()) return false;
     output[written++] = byte;
     return true;
   };
   const auto match = [&](Match token) {
-    const std::size_t distance = token.distance(written % ring_bytes);
     const std::size_t end = written + token.length();
-    if (distance >= longest_match && distance <= written &&
-        written + longest_match <= output.size()) {
-      // A copy of a fixed size has no branch, and later tokens overwrite its excess.
-      std::memcpy(&output[written], &output[written - distance], longest_match);
-    } else {
-      if (end > output.size()) return false;
-      for (std::size_t i = written; i < end; ++i) {
-        output[i] = i >= distance ? output[i - distance] : fill;
-      }
-    }
+    if (end > output.size()) return false;
+    copy_bytewise(output.data(), written, end, token.distance(written % ring_bytes), fill);
     written = end;
     return true;
   };
-  return for_each_token(stream, literal, match) && written == output.size();
+  return for_each_token(stream.subspan(most.read), literal, match) && written == output.size();
 }
 
 LzssStatus decode_block(const LzssBlock& block, Bytes input, std::span<std::uint8_t> output) {

@@ -84,12 +84,15 @@ TEST_P(Histogram, BinsIntegersExactly) {
   for (const std::int64_t bins : {1, 3, 256, 257, 1000, 9001, 65536, 1 << 20}) {
     check_integers<std::uint16_t>(0, 65536, bins);
     check_integers<std::int16_t>(-1000, 77, bins);
+    check_integers<std::uint16_t>(1, 65536, bins);
+    check_integers<std::int16_t>(-40'000, 70'001, bins);
     check_integers<std::uint32_t>(0, words, bins);
     check_integers<std::uint32_t>(5, words, bins);
     check_integers<std::int32_t>(-words / 2, words / 2 - 1 - random.below(words / 2), bins);
   }
   check_integers<std::int32_t>(-words, 0, 7);
   check_integers<std::uint16_t>(7, 8, 5);
+  check_integers<std::uint16_t>(-words, 9 - words, 5);
 }
 
 TEST_P(Histogram, DefinesTheEdgesAndNanOfFloats) {
@@ -106,6 +109,35 @@ TEST_P(Histogram, DefinesTheEdgesAndNanOfFloats) {
   // The difference from the lower end rounds to the whole width.
   EXPECT_EQ(counts_of<float>({below_one}, {-1e30, 1}, 2), (Counts{0, 1}));
   EXPECT_EQ(counts_of<float>({}, {0, 1}, 2), (Counts{0, 0}));
+}
+
+TEST_P(Histogram, BinsFloatsAsADivisionOfDoublesDoes) {
+  const auto end = [&] { return std::ldexp(random.below(2001) - 1000, random.below(40) - 20); };
+  std::vector<BinRange> ranges{
+      {0, 1}, {0, 0.3}, {0.1, 0.7}, {-0x1p128, 0x1p128}, {-1e-320, 2e-320}, {0, 1e-44}};
+  while (ranges.size() < 60) {
+    // Some of these have edges that are nearly, but not quite, short binary fractions.
+    const double nudge = 1 + static_cast<double>(random.below(3) - 1) * 0x1p-52;
+    const BinRange range{ranges.size() % 2 == 0 ? 0 : end(), end() * nudge};
+    if (range.lower < range.upper) ranges.push_back(range);
+  }
+  for (const auto [lower, upper] : ranges) {
+    const std::int64_t bins = random.below(2) == 0 ? 1 << random.below(12) : 1 + random.below(3000);
+    std::vector<float> samples;
+    Counts expected(bins);
+    for (std::int64_t bin = 0; bin <= bins; ++bin) {
+      constexpr float largest = std::numeric_limits<float>::max();
+      const auto edge = static_cast<float>(
+          std::clamp<double>(lower + (upper - lower) * bin / bins, -largest, largest));
+      for (const float towards : {-largest, edge, largest}) {
+        const float sample = samples.emplace_back(std::nextafter(edge, towards));
+        if (sample < lower || sample >= upper) continue;
+        ++expected[std::min<std::int64_t>((sample - lower) * bins / (upper - lower), bins - 1)];
+      }
+    }
+    EXPECT_TRUE(counts_of(samples, {lower, upper}, bins) == expected)
+        << bins << " bins from " << lower << " to " << upper;
+  }
 }
 
 TEST_P(Histogram, RefusesWrongBins) {

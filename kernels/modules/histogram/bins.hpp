@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 
 #include "src/runtime/host_device.hpp"
@@ -41,26 +42,99 @@ class IntegerBinner {
   std::uint32_t fraction_low_;
 };
 
-/// Divides, because a rounded reciprocal would put some samples that lie on an edge below it.
+/// The same in 32 bits, which is exact for 16-bit samples and a range that `fits`.
+class ShortBinner {
+ public:
+  static bool fits(BinRange range) {
+    return std::abs(range.lower) <= 0x1p16 && range.upper - range.lower <= 0x1p16;
+  }
+
+  /// Throws ArgumentError.
+  ShortBinner(BinRange range, std::size_t bins);
+
+  TAMIS_HOST_DEVICE std::uint32_t operator()(std::int32_t sample) const {
+    const auto unbounded = static_cast<std::uint32_t>(sample - lower_);
+    const std::uint32_t offset = unbounded < width_ ? unbounded : width_;
+    return offset * whole_ + static_cast<std::uint32_t>(std::uint64_t{offset} * fraction_ >> 32);
+  }
+
+ private:
+  std::int32_t lower_;
+  std::uint32_t width_;
+  std::uint32_t whole_;
+  std::uint32_t fraction_;
+};
+
+/// The bin is the whole part of a rounded quotient. A plain product with the reciprocal would put
+/// some samples that lie on an edge below it.
 class FloatBinner {
  public:
   /// Throws ArgumentError.
   FloatBinner(BinRange range, std::size_t bins);
 
-  TAMIS_HOST_DEVICE std::uint32_t operator()(double sample) const {
-    if (!(sample >= range_.lower && sample < range_.upper)) return no_bin;
-    const auto bin =
-        static_cast<std::uint32_t>((sample - range_.lower) * bins_ / (range_.upper - range_.lower));
-    return bin < bins_ ? bin : bins_ - 1;
+  std::uint32_t operator()(float sample) const {
+    const double quotient = numerator(sample) / width_;
+    return bounded(sample, static_cast<std::int32_t>(within(sample) ? quotient : 0));
+  }
+
+ protected:
+  /// Both sides of the quotient are scaled by this, so that no width's reciprocal overflows.
+  static constexpr double scale = 0x1p600;
+
+  TAMIS_HOST_DEVICE bool within(float sample) const { return sample >= first_ && sample < end_; }
+  TAMIS_HOST_DEVICE double numerator(float sample) const {
+    return (sample - lower_) * scaled_bins_;
+  }
+  TAMIS_HOST_DEVICE std::uint32_t bounded(float sample, std::uint32_t bin) const {
+    const std::uint32_t kept = bin < last_bin_ ? bin : last_bin_;
+    return within(sample) ? kept : no_bin;
+  }
+
+  std::uint32_t last_bin_;
+  float first_;  ///< The range's ends, rounded up to floats
+  float end_;
+  double lower_;
+  double scaled_bins_;
+  double width_;
+};
+
+/// The same bins with no division, for a processor that fuses a product and a sum.
+///
+/// The quotient's whole part is the whole number nearest to it, or one less. Near that number the
+/// remainder is exact, and the reciprocal errs by less than any quotient lies from a tie, so the
+/// corrected quotient is below the number exactly when the rounded one is.
+class FusedFloatBinner : FloatBinner {
+ public:
+  using FloatBinner::FloatBinner;
+
+  TAMIS_HOST_DEVICE std::uint32_t operator()(float sample) const {
+    constexpr double rounder = 0x1p52;  // Adding it leaves a whole number in the low bits.
+    const double above = numerator(sample);
+    const double shifted = std::fma(above, reciprocal_, rounder);
+    const double nearest = shifted - rounder;
+    const double corrected = std::fma(std::fma(-nearest, width_, above), reciprocal_, nearest);
+    std::uint64_t bits = 0;
+    memcpy(&bits, &shifted, sizeof bits);
+    return bounded(sample, static_cast<std::uint32_t>(bits) - (corrected < nearest ? 1 : 0));
   }
 
  private:
-  BinRange range_;
-  std::uint32_t bins_;
+  double reciprocal_ = 1 / width_;
 };
 
-template <class T>
-using EvenBinner = std::conditional_t<std::is_integral_v<T>, IntegerBinner, FloatBinner>;
+/// Calls `count` with the fastest binner for these bins of `T`. Each gives `bins` or more for a
+/// sample outside the range.
+template <class T, class OfFloats, class Count>
+void with_binner(BinRange range, std::size_t bins, Count count) {
+  if constexpr (std::is_floating_point_v<T>) {
+    count(OfFloats(range, bins));
+  } else {
+    if constexpr (sizeof(T) == 2) {
+      if (ShortBinner::fits(range)) return count(ShortBinner(range, bins));
+    }
+    count(IntegerBinner(range, bins));
+  }
+}
 
 /// From 1 to `total`, or 1 if that is 0.
 TAMIS_HOST_DEVICE inline std::uint64_t quantile_rank(double share, std::uint64_t total) {

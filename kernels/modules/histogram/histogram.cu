@@ -23,7 +23,8 @@ namespace tamis {
 namespace detail {
 namespace {
 
-constexpr unsigned histogram_threads = 256;
+constexpr unsigned threads_for_bytes = 256;
+/// For wider samples, whose counters may leave room for only one block on a multiprocessor.
 constexpr unsigned largest_block = 1024;
 constexpr unsigned lane_packets = 4;
 constexpr unsigned stretch_packets = warp_size * lane_packets;
@@ -218,7 +219,7 @@ void histogram_in_blocks_of(unsigned threads, ByteSamples<Gpu> samples,
 }  // namespace detail
 
 void histogram(ByteSamples<Gpu> samples, DeviceSpan<std::uint64_t> counts, Gpu gpu) {
-  detail::histogram_in_blocks_of(detail::histogram_threads, samples, counts, gpu);
+  detail::histogram_in_blocks_of(detail::threads_for_bytes, samples, counts, gpu);
 }
 
 void histogram(WideSamples<Gpu> samples, BinRange range, DeviceSpan<std::uint64_t> counts,
@@ -226,8 +227,10 @@ void histogram(WideSamples<Gpu> samples, BinRange range, DeviceSpan<std::uint64_
   std::visit(
       [&](auto view) {
         const auto rows = detail::checked_sample_rows(view, counts);
-        const detail::EvenBinner<typename decltype(rows)::Element> bin_of(range, counts.size());
-        detail::enqueue_histogram(rows, bin_of, counts, detail::histogram_threads, gpu.stream);
+        detail::with_binner<typename decltype(rows)::Element, detail::FusedFloatBinner>(
+            range, counts.size(), [&](auto bin_of) {
+              detail::enqueue_histogram(rows, bin_of, counts, detail::largest_block, gpu.stream);
+            });
       },
       samples);
 }

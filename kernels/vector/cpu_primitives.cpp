@@ -1,5 +1,8 @@
 // Gather, scatter and sums on the CPU.
 #include <algorithm>
+#include <array>
+#include <atomic>
+#include <numeric>
 
 #include "kernels/backend/arithmetic.hpp"
 #include "kernels/backend/loops.hpp"
@@ -30,11 +33,35 @@ void with_indices(Input<T> input, HostIndices indices, std::size_t count, std::s
 }
 
 template <class T>
+using Total = Wide<DeviceScalar<T>>;
+
+/// In several running sums, so that an addition needn't wait for the one before.
+template <class T>
+Total<T> sum_of(Input<T> values) {
+  constexpr std::size_t lanes = 64 / sizeof(Total<T>);
+  const DeviceScalar<T>* terms = device_pointer(values.data());
+  Total<T> sum{};
+  std::size_t i = 0;
+  if (values.size() >= 2 * lanes) {
+    std::array<Total<T>, lanes> sums{};
+    for (; i + lanes <= values.size(); i += lanes) {
+      for (std::size_t lane = 0; lane < lanes; ++lane) sums[lane] += widen(terms[i + lane]);
+    }
+    sum = std::accumulate(sums.begin(), sums.end(), sum);
+  }
+  for (; i < values.size(); ++i) sum += widen(terms[i]);
+  return sum;
+}
+
+template <class T>
 void sum_into(Input<T> values, T* sum, Cpu cpu) {
-  using V = DeviceScalar<T>;
-  const V* terms = device_pointer(values.data());
-  *device_pointer(sum) = as<V>(transform_reduce(values.size(), cpu, Wide<V>{}, Sum{},
-                                                [=](std::size_t i) { return widen(terms[i]); }));
+  std::array<Total<T>, max_chunks> parts;
+  const std::int64_t chunks = for_each_chunk(
+      std::ssize(values), cpu, [&](std::int64_t chunk, std::int64_t begin, std::int64_t end) {
+        parts[chunk] = sum_of<T>(values.subspan(begin, end - begin));
+      });
+  *device_pointer(sum) =
+      as<DeviceScalar<T>>(std::accumulate(parts.begin(), parts.begin() + chunks, Total<T>{}));
 }
 
 }  // namespace
@@ -77,15 +104,17 @@ void segmented_reduce(Input<T> values, HostIndices offsets, std::span<T> sums, C
     const auto is_long = [](auto terms) { return std::ssize(terms) > cheap_items_per_task; };
     const std::int64_t grain =
         1 + cheap_items_per_task * sums.size() / (values.size() + sums.size());
+    std::atomic<bool> any_long = false;
     parallel_for(cpu, std::ssize(sums), grain, [&](std::int64_t begin, std::int64_t end) {
       for (auto s = begin; s < end; ++s) {
-        if (is_long(segment(s))) continue;
-        Wide<DeviceScalar<T>> sum{};
-        for (const T value : segment(s)) sum += widen(device_value(value));
-        *device_pointer(&sums[s]) = as<DeviceScalar<T>>(sum);
+        if (is_long(segment(s))) {
+          any_long = true;
+        } else {
+          *device_pointer(&sums[s]) = as<DeviceScalar<T>>(sum_of<T>(segment(s)));
+        }
       }
     });
-    for (std::size_t s = 0; s < sums.size(); ++s) {
+    for (std::size_t s = 0; any_long && s < sums.size(); ++s) {
       if (is_long(segment(s))) sum_into(segment(s), &sums[s], cpu);
     }
   });

@@ -11,6 +11,7 @@ template <class V>
 struct LoadValue {
   const V* values;
   __device__ V operator()(std::int64_t k) const { return load_once(values + k); }
+  __device__ void prefetch(std::int64_t k) const { prefetch_to_l2(values + k); }
 };
 
 template <class V>
@@ -31,10 +32,9 @@ void sum_segments(DeviceSpan<const T> values, DeviceSpan<const I> offsets, Devic
   require_apart("offsets", offsets, sums);
   const DeviceScope scope(scratch.device);
   const std::scoped_lock lock(scratch.enqueuing);
-  enqueue_segmented_sum(path, share_out<V>(path.length(), scratch.most_blocks),
-                        LoadValue<V>{device_pointer(values.data())},
-                        PlainSums<V>{device_pointer(sums.data())},
-                        scratch.partials_as<ShareEnds<V>>(), scratch.gpu.stream);
+  enqueue_segmented_sum(
+      path, share_out<V>(path, scratch.most_blocks), LoadValue<V>{device_pointer(values.data())},
+      PlainSums<V>{device_pointer(sums.data())}, scratch.joins_as<V>(), scratch.gpu.stream);
 }
 
 }  // namespace

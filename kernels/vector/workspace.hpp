@@ -14,6 +14,8 @@
 namespace tamis::detail {
 
 struct ReduceScratch {
+  using Widest = Complex<double>;
+
   explicit ReduceScratch(Gpu on) : gpu(on) {}
 
   static ReduceScratch& of(const ReduceWorkspace& workspace) {
@@ -26,11 +28,16 @@ struct ReduceScratch {
     return reinterpret_cast<T*>(partials.data());
   }
 
+  template <class V>
+  JoinScratch<V>* joins_as() {
+    return reinterpret_cast<JoinScratch<V>*>(joins.data());
+  }
+
   Gpu gpu;
   int device = current_device();
   int most_blocks = device_info().multiprocessors * resident_blocks;
-  DeviceBuffer<std::byte> partials{sizeof(ShareEnds<Complex<double>>) * block_warps * most_blocks,
-                                   gpu};
+  DeviceBuffer<std::byte> partials{sizeof(Widest) * most_blocks, gpu};
+  DeviceBuffer<std::byte> joins = zeroed<std::byte>(sizeof(JoinScratch<Widest>), gpu);
   DeviceBuffer<unsigned> finished_blocks = zeroed<unsigned>(1, gpu);  ///< 0 between launches
   StreamMutex enqueuing{gpu.stream};
 };

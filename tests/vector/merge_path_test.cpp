@@ -60,12 +60,14 @@ TEST(MergePath, CountsStepsPast32Bits) {
 }
 
 TEST(MergePath, SharesCoverThePathAndFitTheScratch) {
-  for (const int most_blocks : {1, 528}) {
+  for (const int most_blocks : {1, 528, 2000}) {
     for (std::int64_t length = 1; length < std::int64_t{1} << 40; length += 1 + length / 7) {
-      const Shares shares = share_out<double>(length, most_blocks);
-      ASSERT_LE(shares.count, most_blocks * block_warps) << length;
-      ASSERT_GE(shares.count * shares.steps, length);
-      ASSERT_LT((shares.count - 1) * shares.steps, length);
+      const std::int64_t segments = 1 + length / 1000;
+      const Path path{nullptr, segments, length / segments * segments + length % 2};
+      const Shares shares = share_out<double>(path, most_blocks);
+      ASSERT_LE(shares.blocks, std::min(most_blocks, most_share_blocks)) << length;
+      ASSERT_GE(shares.first_step(shares.blocks - 1, block_warps), path.length());
+      ASSERT_LT(shares.first_step(shares.blocks - 1, 0), path.length());
     }
   }
 }

@@ -219,7 +219,7 @@ TEST_F(Primitives, ANanStaysInItsSegment) {
   }
 }
 
-TEST_F(Primitives, FallingOffsetsTouchNothingButTheSums) {
+TEST_F(Primitives, FallingOffsetsHarmNothingButTheirOwnSums) {
   const auto offsets = to_device(wild_indices(3001, 4000), gpu);
   auto all = to_device(std::vector<float>(9000, 5), gpu);
   segmented_reduce(to_device(integers<float>(4000), gpu), offsets, all.span().subspan(3000, 3000),
@@ -227,6 +227,7 @@ TEST_F(Primitives, FallingOffsetsTouchNothingButTheSums) {
   auto got = to_host(all, gpu.stream);
   std::fill_n(got.begin() + 3000, 3000, 5);
   expect_same(got, std::vector<float>(9000, 5), "the margins");
+  for (const Segments& segments : awkward_segments(20'000)) check_segmented_reduce<float>(segments);
 }
 
 TEST_F(Primitives, SumsHaveTheSameBitsAtAnyAlignment) {

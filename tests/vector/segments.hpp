@@ -37,7 +37,7 @@ inline std::vector<Segments> awkward_segments(std::int64_t size) {
       {"inner values only", {size / 3, size / 2, size / 2, size - size / 4}, size},
       {"offsets outside the values", {-5, -1, size / 2, size + 1, size + 700}, size},
   };
-  for (const int length : {1, 16, 127, 128, 256, 511, 513}) {
+  for (const int length : {1, 16, 127, 128, 256, 511, 513, 2100}) {
     all.push_back(
         segments_of("of " + std::to_string(length), size / length, [&](auto) { return length; }));
   }

@@ -12,28 +12,36 @@ from ._libraries import Array, DType, Shape, library_of, place_of
 _Choice = TypeVar("_Choice", bound=enum.Enum)
 _COUNT = np.dtype(np.int64)
 _BYTE = np.dtype(np.uint8)
+_BYTES = (_BYTE,)
+_PIXELS = (_BYTE, np.dtype(np.uint16), np.dtype(np.float32))
+_WIDE_SAMPLES = tuple(map(np.dtype, ["uint16", "int16", "uint32", "int32", "float32"]))
 
 
 class _Call:
     """The inputs of a call, which are alike in library, device, type and shape."""
 
-    def __init__(self, types: Sequence[str], *arrays: Array) -> None:
+    def __init__(self, types: Sequence[DType], *arrays: Array) -> None:
         library = self._library = library_of(arrays[0])
-        arrays = tuple(library_of(array).dense(array) for array in arrays)
-        self.place = place_of(arrays[0])
-        self.shape, self.dtype = tuple(arrays[0].shape), library.dtype(arrays[0]).newbyteorder("=")
-        for array in arrays:
-            if library_of(array) is not library or library.device(array) != self.place.device:
-                raise ValueError("the arrays must be of one library, and on one device")
-            if library.dtype(array).name not in types:
-                raise TypeError(
-                    f"an array is of {library.dtype(array)}, and not of {', '.join(types)}"
-                )
-            if tuple(array.shape) != self.shape:
-                raise ValueError(f"the shapes {self.shape} and {tuple(array.shape)} differ")
-        self.inputs = [
-            library.export(library.packed(library.cast(array, self.dtype))) for array in arrays
-        ]
+        first = library.dense(arrays[0])
+        self.place = place_of(first)
+        self.shape = tuple(first.shape)
+        self.inputs = [self._take(types, first)]
+        for array in arrays[1:]:
+            self.inputs.append(self._take(types, library_of(array).dense(array)))
+
+    def _take(self, types: Sequence[DType], array: Array) -> Any:
+        library = self._library
+        if library_of(array) is not library or library.device(array) != self.place.device:
+            raise ValueError("the arrays must be of one library, and on one device")
+        given = library.dtype(array)
+        self.dtype = given if given.isnative else given.newbyteorder("=")
+        if self.dtype not in types:
+            raise TypeError(f"an array is of {given}, and not of {', '.join(map(str, types))}")
+        if array.shape != self.shape:
+            raise ValueError(f"the shapes {self.shape} and {tuple(array.shape)} differ")
+        if not given.isnative:
+            array = library.cast(array, self.dtype)
+        return library.export(library.packed(array))
 
     def new_output(self, shape: Shape, dtype: DType) -> tuple[Array, Any]:
         array = self._library.empty(shape, dtype, self.place.device)
@@ -41,9 +49,10 @@ class _Call:
 
 
 def _choose(choices: type[_Choice], name: str) -> _Choice:
-    if name not in choices.__members__:
-        raise ValueError(f"{name!r} is not one of {', '.join(choices.__members__)}")
-    return choices[name]
+    try:
+        return choices[name]
+    except KeyError:
+        raise ValueError(f"{name!r} is not one of {', '.join(choices.__members__)}") from None
 
 
 def histogram(
@@ -57,7 +66,7 @@ def histogram(
     [2, 1]
     """
     if bins is None and range is None:
-        call = _Call(["uint8"], samples)
+        call = _Call(_BYTES, samples)
         counts, out = call.new_output((256,), _COUNT)
         _core.byte_histogram(call.inputs[0], out, call.place)
         return counts
@@ -67,7 +76,7 @@ def histogram(
     samples = library.dense(samples)
     if library.dtype(samples).itemsize == 1:
         samples = library.cast(samples, np.dtype(np.int16))
-    call = _Call(["uint16", "int16", "uint32", "int32", "float32"], samples)
+    call = _Call(_WIDE_SAMPLES, samples)
     counts, out = call.new_output((bins,), _COUNT)
     _core.histogram(call.inputs[0], range[0], range[1], out, call.place)
     return counts
@@ -79,7 +88,7 @@ def quantiles(counts: Array, shares: Sequence[float]) -> Array:
     >>> tamis.quantiles(np.array([0, 3, 1]), [0, 0.5, 1]).tolist()
     [1, 1, 2]
     """
-    call = _Call(["int64"], counts)
+    call = _Call((_COUNT,), counts)
     bins, out = call.new_output((len(shares),), _COUNT)
     _core.quantiles(call.inputs[0], [float(share) for share in shares], out, call.place)
     return bins
@@ -96,7 +105,7 @@ def median_filter(
     >>> tamis.median_filter(np.uint8([[1, 1, 9, 1, 1]])).tolist()
     [[1, 1, 1, 1, 1]]
     """
-    call = _Call(["uint8", "uint16", "float32"], image)
+    call = _Call(_PIXELS, image)
     filtered, out = call.new_output(call.shape, call.dtype)
     _core.median_filter(call.inputs[0], out, size, _choose(_core.Border, border), call.place)
     return filtered
@@ -112,7 +121,7 @@ def transform_bytes(operation: str, a: Array, b: Array | None = None) -> Array:
     >>> tamis.transform_bytes("saturating_add", np.uint8([1, 200]), np.uint8([1, 200])).tolist()
     [2, 255]
     """
-    call = _Call(["uint8"], a) if b is None else _Call(["uint8"], a, b)
+    call = _Call(_BYTES, a) if b is None else _Call(_BYTES, a, b)
     result, out = call.new_output(call.shape, _BYTE)
     if b is None:
         _core.transform_one(_choose(_core.UnaryByteOp, operation), call.inputs[0], out, call.place)
@@ -128,7 +137,7 @@ def select_bytes(mask: Array, a: Array, b: Array) -> Array:
     >>> tamis.select_bytes(np.uint8([9, 0]), np.uint8([1, 2]), np.uint8([3, 4])).tolist()
     [1, 4]
     """
-    call = _Call(["uint8"], mask, a, b)
+    call = _Call(_BYTES, mask, a, b)
     result, out = call.new_output(call.shape, _BYTE)
     _core.select_bytes(call.inputs[0], call.inputs[1], call.inputs[2], out, call.place)
     return result
@@ -140,7 +149,7 @@ def count_bits(array: Array) -> int:
     >>> tamis.count_bits(np.uint8([255, 1]))
     9
     """
-    call = _Call(["uint8"], array)
+    call = _Call(_BYTES, array)
     total, out = call.new_output((1,), _COUNT)
     _core.count_bits(call.inputs[0], out, call.place)
     return int(total[0])

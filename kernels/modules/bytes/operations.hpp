@@ -1,7 +1,9 @@
-// Every byte operation, on all the bytes of a word at once and with no carry between them.
+// Every byte operation, on all the bytes of a word at once and with no carry between them. A word
+// is an unsigned integer on the GPU, and a vector of bytes on the CPU.
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "src/runtime/arguments.hpp"
 #include "src/runtime/host_device.hpp"
@@ -12,7 +14,11 @@ namespace swar {
 
 template <class Word>
 TAMIS_HOST_DEVICE constexpr Word each_byte(std::uint8_t value) {
-  return ~Word{0} / 255 * value;
+  if constexpr (std::is_integral_v<Word>) {
+    return ~Word{0} / 255 * value;
+  } else {
+    return Word{} + value;
+  }
 }
 
 /// a + b = 2 (a | b) - (a ^ b)
@@ -24,7 +30,11 @@ TAMIS_HOST_DEVICE constexpr Word average(Word a, Word b) {
 /// 255 where a >= b, which is where the average of a and 255 - b reaches 128.
 template <class Word>
 TAMIS_HOST_DEVICE constexpr Word at_least(Word a, Word b) {
-  return ((average(a, ~b) >> 7) & each_byte<Word>(1)) * 255;
+  if constexpr (std::is_integral_v<Word>) {
+    return ((average(a, ~b) >> 7) & each_byte<Word>(1)) * 255;
+  } else {
+    return Word(a >= b);
+  }
 }
 
 template <class Word>

@@ -7,6 +7,7 @@
 #include "src/cli/commands.hpp"
 #include "src/dynamic/open_matrix.hpp"
 #include "src/dynamic/types.hpp"
+#include "src/runtime/threads.hpp"
 #include "tamis/device.hpp"
 
 namespace tamis::cli {
@@ -26,6 +27,16 @@ inline std::optional<std::string> why_cpu(const Hardware& hardware) {
   if (!why) return std::nullopt;
   if (hardware.device == "gpu") throw_no_gpu(*why);
   return "no GPU: " + *why;
+}
+
+/// The same for work that gives the same bits on either side, and takes one core about so long.
+inline std::optional<std::string> why_cpu(const Hardware& hardware, double core_seconds) {
+  constexpr double seconds_to_start_a_gpu = 0.5;
+  const int threads = detail::thread_count(Cpu{hardware.threads});
+  if (hardware.device == "auto" && core_seconds / threads < seconds_to_start_a_gpu) {
+    return "quicker than starting a GPU";
+  }
+  return why_cpu(hardware);
 }
 
 inline dynamic::Side side_for(const std::optional<std::string>& why_cpu, const Hardware& hardware) {

@@ -85,7 +85,8 @@ std::string json(const png::Image& image, const std::vector<Counts>& channels, b
 }  // namespace
 
 void histogram(const HistogramArguments& arguments) {
-  const auto why = why_cpu(arguments.hardware);
+  // A core counts samples about as fast as they could be sent to a GPU.
+  const auto why = why_cpu(arguments.hardware, 0);
   const png::Image image = png::read(arguments.image);
   std::vector<Counts> channels;
   std::visit(

@@ -36,22 +36,23 @@ Result compress(const Bytes& data, const LzssArguments& arguments) {
       "the encoder runs only there"};
 }
 
-Result decompress(const Bytes& container, const std::optional<std::string>& why_cpu, Cpu cpu) {
-  if (why_cpu) return {lzss_decompress(container, cpu), why_cpu};
+Result decompress(const Bytes& container, const Hardware& hardware) {
+  constexpr double core_bytes_a_second = 1.5e9;
+  const auto size = static_cast<double>(lzss_index(container).output_bytes);
+  if (auto why = why_cpu(hardware, size / core_bytes_a_second)) {
+    return {lzss_decompress(container, Cpu{hardware.threads}), why};
+  }
   const Gpu gpu;
   return {download(lzss_decompress(container, gpu), gpu), {}};
 }
 
-/// To the GPU, a bare stream is one block.
-Result decode(const Bytes& stream, std::uint8_t fill, const std::optional<std::string>& why_cpu,
-              bool gpu_demanded) {
-  if (why_cpu) return {lzss_decode(stream, fill), why_cpu};
+/// To the GPU a bare stream is one block, which a core decodes no slower.
+Result decode(const Bytes& stream, std::uint8_t fill, const Hardware& hardware) {
+  if (auto why = why_cpu(hardware, 0)) return {lzss_decode(stream, fill), why};
   const std::uint64_t size = lzss_decoded_size(stream);
   if (size > largest_lzss_block) {
-    const auto why = fmt::format("the GPU takes bare streams that decode to at most {}",
-                                 detail::format_bytes(largest_lzss_block));
-    if (gpu_demanded) throw ArgumentError(why);
-    return {lzss_decode(stream, fill), why};
+    throw ArgumentError(fmt::format("the GPU takes bare streams that decode to at most {}",
+                                    detail::format_bytes(largest_lzss_block)));
   }
   const Gpu gpu;
   const LzssBlock block{.input_bytes = static_cast<std::uint32_t>(stream.size()),
@@ -64,15 +65,14 @@ Result decode(const Bytes& stream, std::uint8_t fill, const std::optional<std::s
   return {download(data, gpu), {}};
 }
 
-Result convert_bytes(const Bytes& input, const LzssArguments& arguments,
-                     const std::optional<std::string>& why_cpu) try {
+Result convert_bytes(const Bytes& input, const LzssArguments& arguments) try {
   if (arguments.direction == "compress") return compress(input, arguments);
-  if (!arguments.raw) return decompress(input, why_cpu, Cpu{arguments.hardware.threads});
+  if (!arguments.raw) return decompress(input, arguments.hardware);
   // Any bytes decode as a bare stream, so this slip would give rubbish without a word.
   if (is_lzss_container(input)) {
     throw ParseError("", 0, "this is a Tamis LZSS container, not a bare stream; leave out --raw");
   }
-  return decode(input, arguments.fill, why_cpu, arguments.hardware.device == "gpu");
+  return decode(input, arguments.fill, arguments.hardware);
 } catch (const ParseError& error) {
   const bool may_be_bare = !arguments.raw && !is_lzss_container(input);
   throw ParseError(arguments.input, 0,
@@ -85,14 +85,14 @@ void lzss(const LzssArguments& arguments) {
   if (arguments.block_bytes != 0 && arguments.direction != "compress") {
     throw UsageError("--block-bytes is for compress; a container has its own");
   }
-  const auto why = why_cpu(arguments.hardware);
+  if (arguments.hardware.device == "gpu") why_cpu(arguments.hardware);  // Throws if there is none.
   // What is decompressed may be of any format.
   std::optional<detail::OutputFormat> format;
   if (arguments.direction == "compress") format = {".lzss"};
   prepare_output(arguments.output, {}, format);
   const Bytes input = detail::read_file(arguments.input);
   detail::OutputFile file(arguments.output, detail::OutputFile::Gzip::never);
-  const Result result = convert_bytes(input, arguments, why);
+  const Result result = convert_bytes(input, arguments);
   file.write({reinterpret_cast<const char*>(result.bytes.data()), result.bytes.size()});
   file.commit();
   print_wrote(

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "formats/png/png.hpp"
+#include "kernels/modules/median/pixels.hpp"
 #include "src/cli/choices.hpp"
 #include "src/cli/console.hpp"
 #include "src/cli/output.hpp"
@@ -22,6 +23,13 @@ void filter(png::Plane<T>& plane, const png::Image& image, MedianOptions options
   plane = std::move(filtered);
 }
 
+/// Roughly, for one core.
+double core_seconds(const png::Image& image, int size) {
+  const double samples_a_second = size <= detail::largest_network ? 5e8 : 5e7;
+  return static_cast<double>(image.width * image.height * image.channel_names().size()) /
+         samples_a_second;
+}
+
 }  // namespace
 
 void median(const MedianArguments& arguments) {
@@ -29,9 +37,9 @@ void median(const MedianArguments& arguments) {
                               arguments.border == "reflect" ? Border::reflect : Border::replicate};
   // Filtering nothing checks the size, before any file is read.
   as_usage([&] { median_filter({}, HostPitchedView<std::uint8_t>{}, options, Cpu{}); });
-  const auto why = why_cpu(arguments.hardware);
   prepare_output(arguments.output, {}, detail::OutputFormat{".png"});
   png::Image image = png::read(arguments.image);
+  const auto why = why_cpu(arguments.hardware, core_seconds(image, options.size));
   std::visit(
       [&](auto& planes, auto where) {
         for (auto& plane : planes) filter(plane, image, options, where);

@@ -42,7 +42,7 @@ class ModuleCommand : public Sandbox {
  protected:
   png::Image filtered(const std::string& file) const {
     write("in.png", file);
-    succeed("tamis median in.png --size 3 -o out.png");
+    succeed("tamis median in.png --size 3 -o out.png" + on_any_gpu);
     return png::read(path("out.png"));
   }
 
@@ -52,6 +52,9 @@ class ModuleCommand : public Sandbox {
     write("data", {bytes.begin(), bytes.end()});
     return read("data");
   }
+
+  /// Left to themselves, the commands take the CPU for files as small as these.
+  const std::string on_any_gpu = gpu_available() ? " --device gpu" : "";
 };
 
 template <class T>
@@ -61,12 +64,15 @@ TEST_F(ModuleCommand, HistogramCountsEachChannelAtItsDepth) {
   write("grey.png", one_row_png(5, 8, grey, "\0\2\2\2\xff"s));
   EXPECT_THAT(succeed("tamis histogram grey.png --json"),
               testing::ContainsRegex(R"("median": 2, "counts": \[1, 0, 3, (0, ){252}1\]\})"));
+  EXPECT_THAT(succeed("tamis histogram grey.png"),
+              testing::HasSubstr("quicker than starting a GPU"));
   EXPECT_THAT(succeed("tamis histogram grey.png --device cpu"),
               testing::ContainsRegex("on the CPU.*grey +0 +2 +2 +2 +255 +52.20"));
   write("two.png", one_row_png(4, 2, grey, "\x1f"));
-  EXPECT_THAT(succeed("tamis histogram two.png --json"), HasSubstr(R"("counts": [1, 1, 0, 2]})"));
+  EXPECT_THAT(succeed("tamis histogram two.png --json" + on_any_gpu),
+              HasSubstr(R"("counts": [1, 1, 0, 2]})"));
   write("deep.png", one_row_png(1, 16, rgb, "\1\2\0\3\xff\xff"s));
-  EXPECT_THAT(succeed("tamis histogram deep.png --json"),
+  EXPECT_THAT(succeed("tamis histogram deep.png --json" + on_any_gpu),
               HasSubstr(R"("median": [258, 3, 65535])"));
 }
 
@@ -129,11 +135,12 @@ TEST_F(ModuleCommand, LzssGivesTheSameBytesBack) {
     };
     succeed(lzss("compress data -o packed"));
     EXPECT_LT(read("packed").size(), data.size() / 2);
-    succeed(lzss("decompress packed -o back.gz"));  // The name must not get it compressed again.
+    // The name must not get it compressed again.
+    succeed(lzss("decompress packed -o back.gz" + on_any_gpu));
     EXPECT_TRUE(read("back.gz") == data);
     EXPECT_TRUE(run("cat packed | " + lzss("decompress /dev/stdin -o /dev/stdout")).out == data);
     succeed(lzss("compress /dev/null -o packed"));
-    succeed(lzss("decompress packed -o none"));
+    succeed(lzss("decompress packed -o none" + on_any_gpu));
     EXPECT_TRUE(exists("none") && read("none").empty());
   }
 }

@@ -30,7 +30,7 @@ using VectorBytes = std::integral_constant<int, Bytes>;
 
 /// Calls `work(VectorBytes<N>{})`, for registers of N bytes.
 void in_widest_vectors(auto work) {
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(__clang_analyzer__)  // One build is enough to lint.
   const cpu::Isa isa = std::min(cpu::last_isa(), widest_allowed);
   if (isa == cpu::Isa::avx512) return in_avx512(work);
   if (isa == cpu::Isa::avx2) return in_avx2(work);

@@ -306,8 +306,10 @@ std::optional<Csr<T, I>> NpzFile::read_arrays(RowRange rows) const {
   return matrix;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define TAMIS_INSTANTIATE(T, I) \
   template std::optional<Csr<T, I>> NpzFile::read_arrays(RowRange) const;
+// NOLINTEND(bugprone-macro-parentheses)
 TAMIS_FOR_EACH_SCALAR_AND_INDEX(TAMIS_INSTANTIATE)
 
 }  // namespace tamis::detail

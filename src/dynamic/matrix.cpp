@@ -90,7 +90,7 @@ Matrix Matrix::widened(ValueType type, Side side) const {
     throw ArgumentError("the vectors' value type must hold every value of the matrix's");
   const Side own = values.on_gpu ? Side(std::get<Gpu>(side)) : Cpu{};
   const std::shared_ptr<void> wide = new_array(own, values.size() * bytes_of(type));
-  const auto widen = [&]<class From, class To>(From, To, auto where) {
+  const auto widen = [&]<class From, class To, class Where>(From, To, Where where) {
     if constexpr (holds(value_type_of<To>, value_type_of<From>) && !std::is_same_v<From, To>) {
       detail::widen_elements(detail::device_pointer(static_cast<const From*>(values.data)),
                              values.size(), detail::device_pointer(static_cast<To*>(wide.get())),

@@ -86,8 +86,8 @@ TEST(SparseOnCpu, SortsKeysOfAnySpreadStably) {
       std::vector<std::uint32_t> expected(size);
       std::iota(expected.begin(), expected.end(), 0);
       const std::vector given(keys.data(), keys.data() + size);
-      std::ranges::stable_sort(expected, {}, [&, low = begin_bit, high = end_bit](std::uint32_t i) {
-        return given[i] << (64 - high) >> (64 - high) >> low;
+      std::ranges::sort(expected, {}, [&, low = begin_bit, high = end_bit](std::uint32_t i) {
+        return std::pair(given[i] << (64 - high) >> (64 - high) >> low, i);
       });
       const auto origins = detail::sort_keys(keys, begin_bit, end_bit, Cpu{3});
       EXPECT_TRUE(std::ranges::equal(origins.span(), expected)) << size << " " << end_bit;

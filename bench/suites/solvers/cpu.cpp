@@ -26,7 +26,7 @@ class Trial {
     SolveResult result;
     const double ours = us(2 * calls_ + 1, [&] {
       ops.scale(0, x);
-      result = solver.solve(b, x, {.max_iterations = 40});
+      result = solver.solve(b, x, {.max_iterations = 40, .keep_history = true});
     });
 
     // Eigen at its best: row-major and with both triangles, which is when it uses threads.
@@ -39,7 +39,7 @@ class Trial {
       Eigen::VectorXd::Map(x.data(), a_.rows) = peer.solve(Eigen::VectorXd::Map(b.data(), a_.rows));
     });
     require_same_residual("Eigen", solver.solve(b, x, {.max_iterations = 0}).residual,
-                          result.residual);
+                          result.history.back());
     state.counters = {{"iterations_run", result.iterations},
                       {"threads_used", detail::thread_count()},
                       {"eigen_us", theirs / result.iterations},

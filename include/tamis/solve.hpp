@@ -75,8 +75,8 @@ class AutomaticSolver {
 namespace detail {
 
 /// Calls `use` with `in` and `out` on `where`: themselves, or copies of which `out`'s comes back.
-template <class T, class Where>
-void with_vectors_on(Where where, std::span<const T> in, std::span<T> out, auto use,
+template <class T, class Where, class Use>
+void with_vectors_on(Where where, std::span<const T> in, std::span<T> out, Use use,
                      bool reads_out = true) {
   if constexpr (std::is_same_v<Where, Cpu>) {
     use(in, out);

@@ -35,8 +35,8 @@ struct SolveOptions {
   /// A `capturable` Operator of your own is recorded by stream capture, during which CUDA forbids
   /// cudaDeviceSynchronize in any thread. Turn this off if another thread may call that.
   bool use_graphs = true;
-  /// Called on the calling thread for each iteration, with the estimated residual. A GPU reports a
-  /// few at a time.
+  /// Called on the calling thread for each iteration, with the estimated residual. A GPU reports
+  /// several at a time, and up to 500 on a small system.
   std::function<void(std::int64_t iterations, double residual)> on_progress{};
   double absolute_tolerance = 0;  ///< |b - A x| <= this also counts as converged
   /// Cancels the solve soon after a request, from `on_progress` or another thread.

@@ -58,9 +58,8 @@ struct MultiplyBlocks {
 template <class U, class Where>
 KeyedSums<U, Where> find_blocks(CsrPattern<U> pattern, std::int64_t first_row,
                                 DiagonalBlocks blocks, Where where) {
-  Array<U, Where> rows(pattern.entries, where);
-  U* row_of = rows.data();
-  for_each_entry(pattern, where, [=] TAMIS_LAMBDA(U entry, U row) { row_of[entry] = row; });
+  const auto rows = rows_of_entries(pattern, where);
+  const U* row_of = rows.data();
   const auto inside = select_indices(pattern.entries, where, [=] TAMIS_LAMBDA(U entry) {
     return blocks.slot(row_of[entry], pattern.columns[entry] - first_row) < blocks.slots();
   });

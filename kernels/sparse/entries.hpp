@@ -46,6 +46,14 @@ void for_each_entry(CsrPattern<U> pattern, Where where, Visit visit) {
   }
 }
 
+template <class U, class Where>
+Array<U, Where> rows_of_entries(CsrPattern<U> pattern, Where where) {
+  Array<U, Where> rows(pattern.entries, where);
+  U* row_of = rows.data();
+  for_each_entry(pattern, where, [=] TAMIS_LAMBDA(U entry, U row) { row_of[entry] = row; });
+  return rows;
+}
+
 /// Sets `offsets[k]`, for each k up to and with `count`, to how many of the sorted keys are below k
 /// once shifted.
 template <class U, class Offset, class Key, class Where>

@@ -36,9 +36,8 @@ template <class Where>
 TriangleByLevels<Where> sort_by_levels(CsrPattern<u32> whole, Triangle triangle, Where where) {
   const bool lower = triangle == Triangle::lower || triangle == Triangle::unit_lower;
   auto levels = level_rows(whole, lower ? Waiting::for_lower : Waiting::for_upper, where);
-  Array<u32, Where> rows(whole.entries, where);
-  u32* row_of = rows.data();
-  for_each_entry(whole, where, [=] TAMIS_LAMBDA(u32 entry, u32 row) { row_of[entry] = row; });
+  const auto rows = rows_of_entries(whole, where);
+  const u32* row_of = rows.data();
   const auto inside = select_indices(whole.entries, where, [=] TAMIS_LAMBDA(u32 entry) {
     return lower ? whole.columns[entry] < row_of[entry] : whole.columns[entry] > row_of[entry];
   });

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <array>
+#include <nlohmann/json.hpp>
 
 #include "formats/png/png.hpp"
 #include "src/cli/choices.hpp"
@@ -64,22 +65,15 @@ std::string table(const png::Image& image, const std::vector<Counts>& channels) 
 }
 
 std::string json(const png::Image& image, const std::vector<Counts>& channels, bool on_gpu) {
-  const auto for_each_channel = [&](auto text_of) {
-    std::vector<std::string> texts;
-    texts.reserve(channels.size());
-    for (const Counts& counts : channels) texts.push_back(text_of(counts));
-    return texts.size() == 1 ? texts[0] : fmt::format("[{}]", fmt::join(texts, ", "));
-  };
-  return fmt::format(
-      R"({{"width": {}, "height": {}, "bit_depth": {}, "channels": ["{}"], "palette": {}, )"
-      R"("runs_on": "{}", "median": {}, "counts": {}}})"
-      "\n",
-      image.width, image.height, image.bit_depth, fmt::join(image.channel_names(), R"(", ")"),
-      image.had_palette, on_gpu ? "gpu" : "cpu", for_each_channel([](const Counts& counts) {
-        return std::to_string(quartiles_of(counts)[2]);
-      }),
-      for_each_channel(
-          [](const Counts& counts) { return fmt::format("[{}]", fmt::join(counts, ", ")); }));
+  using Json = nlohmann::ordered_json;
+  Json medians;
+  for (const Counts& counts : channels) medians.push_back(quartiles_of(counts)[2]);
+  const auto by_channel = [](const Json& list) { return list.size() == 1 ? list[0] : list; };
+  const Json object{{"width", image.width},          {"height", image.height},
+                    {"bit_depth", image.bit_depth},  {"channels", image.channel_names()},
+                    {"palette", image.had_palette},  {"runs_on", on_gpu ? "gpu" : "cpu"},
+                    {"median", by_channel(medians)}, {"counts", by_channel(channels)}};
+  return object.dump() + '\n';
 }
 
 }  // namespace

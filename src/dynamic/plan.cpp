@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "kernels/vector/vector_space.hpp"
+#include "kernels/vector/own_launches.hpp"
 #include "src/runtime/arguments.hpp"
-#include "src/spmv/gpu/workspace.hpp"
+#include "src/spmv/gpu/plan_internals.hpp"
 
 namespace tamis::dynamic {
 namespace {

@@ -13,4 +13,9 @@ constexpr std::uint64_t hash(std::uint64_t x) {
   return x ^ (x >> 31);
 }
 
+/// One of 2^bits slots for a key. Fibonacci hashing spreads runs and strides alike.
+constexpr std::uint32_t slot_for(std::uint32_t key, int bits) {
+  return key * 0x9e3779b1U >> (32 - bits);
+}
+
 }  // namespace tamis::detail

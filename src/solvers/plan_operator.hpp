@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "kernels/vector/vector_space.hpp"
-#include "src/spmv/gpu/workspace.hpp"
+#include "kernels/vector/own_launches.hpp"
+#include "src/spmv/gpu/plan_internals.hpp"
 #include "tamis/spmv.hpp"
 
 namespace tamis::detail {

@@ -129,14 +129,14 @@ Transfers<Where> choose_weights(BlockCsr<const W, u32, Single> nodes, const W* s
 
 template <class W, class Where>
 OwnedPattern<u32, Where> coarsen(Level<W, Where>& level, bool is_finest, const W* values,
-                                 const Scaling<W, Where>& scaling, NearNull<W, Where>& near_null,
-                                 Character character, Where where) {
+                                 const RowScaling<W, Where>& scaling, NearNull<W, Where>& near_null,
+                                 MatrixFacts facts, Where where) {
   if (is_finest && near_null.values.empty()) {
     near_null.values =
         find_scaled_constant<W>({level.a.view(), values}, scaling.scale.data(), where);
   }
   const bool has_vectors = !near_null.values.empty();
-  const Settings usual = settings_for(level.a.view(), is_finest, has_vectors, character.hermitian);
+  const Settings usual = settings_for(level.a.view(), is_finest, has_vectors, facts.hermitian);
   const double* weight = scaling.weight.data();
   Array<W, Where> energies;
   if (has_vectors) energies = node_matrix(level.as_a(values), weight, near_null, where);
@@ -149,7 +149,7 @@ OwnedPattern<u32, Where> coarsen(Level<W, Where>& level, bool is_finest, const W
   // In a graph where all nodes are near one another, smoothed weights make the next level dense.
   for (const Settings settings : {usual, Settings{usual.threshold, {0, 1, 10}}}) {
     transfers = choose_weights(nodes, has_vectors ? nullptr : scaling.scale.data(), settings,
-                               character.hermitian, where);
+                               facts.hermitian, where);
     const bool differ = !transfers.restriction.values.empty();
     members = members_of(differ ? transfers.restriction : transfers.prolongation, where);
     level.ap = product_pattern(nodes.pattern, transfers.prolongation.pattern.view(), where);
@@ -185,10 +185,10 @@ OwnedPattern<u32, Where> coarsen(Level<W, Where>& level, bool is_finest, const W
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
-#define TAMIS_INSTANTIATE(W)                                                                       \
-  template OwnedPattern<u32, Side> coarsen(Level<W, Side>&, bool, const W*,                        \
-                                           const Scaling<W, Side>&, NearNull<W, Side>&, Character, \
-                                           Side);
+#define TAMIS_INSTANTIATE(W)                                                               \
+  template OwnedPattern<u32, Side> coarsen(Level<W, Side>&, bool, const W*,                \
+                                           const RowScaling<W, Side>&, NearNull<W, Side>&, \
+                                           MatrixFacts, Side);
 // NOLINTEND(bugprone-macro-parentheses)
 TAMIS_FOR_EACH_WIDE_SCALAR(TAMIS_INSTANTIATE)
 #undef TAMIS_INSTANTIATE

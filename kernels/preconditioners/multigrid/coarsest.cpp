@@ -48,7 +48,7 @@ void invert_with_springs(W*, const double*, u32, Gpu) {
 #endif
 
 template <class W, class Where>
-void invert_coarsest(BlockCsr<const W> a, const Scaling<W, Where>& scaling, Character character,
+void invert_coarsest(BlockCsr<const W> a, const RowScaling<W, Where>& scaling, MatrixFacts facts,
                      W* inverse, Where where) {
   const u32 size = a.rows();
   const W* scale = scaling.scale.data();
@@ -57,15 +57,16 @@ void invert_coarsest(BlockCsr<const W> a, const Scaling<W, Where>& scaling, Char
     return magnitude(scale[i % size]) * (scale[i / size] * value_at(a, i / size, i % size));
   });
   const auto noise = tabulate<double>(size, where, [=] TAMIS_LAMBDA(u32 i) {
-    return character.noise * (mass[i] * magnitude(scale[i])) * magnitude(scale[i]);
+    return facts.noise * (mass[i] * magnitude(scale[i])) * magnitude(scale[i]);
   });
   invert_with_springs(inverse, noise.data(), size, where);
   synchronize(where);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
-#define TAMIS_INSTANTIATE(W) \
-  template void invert_coarsest(BlockCsr<const W>, const Scaling<W, Side>&, Character, W*, Side);
+#define TAMIS_INSTANTIATE(W)                                                                    \
+  template void invert_coarsest(BlockCsr<const W>, const RowScaling<W, Side>&, MatrixFacts, W*, \
+                                Side);
 // NOLINTEND(bugprone-macro-parentheses)
 TAMIS_FOR_EACH_WIDE_SCALAR(TAMIS_INSTANTIATE)
 #undef TAMIS_INSTANTIATE

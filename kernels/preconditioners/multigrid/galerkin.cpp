@@ -137,7 +137,7 @@ void fill_prolongation(BlockCsr<const W, u32, Fine, Coarse> ap,
 template <class W, class Fine, class Coarse, class Where>
 LevelValues<W, Where> fill_level_as(Fine fine, Coarse coarse, Level<W, Where>& level,
                                     const Level<W, Where>& next, const W* values,
-                                    Scaling<W, Where> scaling, Character character, Where where) {
+                                    RowScaling<W, Where> scaling, MatrixFacts facts, Where where) {
   using F = Narrow<W>;
   // `update` finds these in place, where graphs that were recorded earlier will look for them.
   const auto room = [&](Array<F, Where>& array, std::size_t size) {
@@ -173,12 +173,12 @@ LevelValues<W, Where> fill_level_as(Fine fine, Coarse coarse, Level<W, Where>& l
   if constexpr (decltype(next_a)::is_scalar) {
     product_values(r, ap, next_a, where);
   } else {
-    const bool halves = character.exactly_hermitian;
+    const bool halves = facts.exactly_hermitian;
     product_values(r, ap, next_a, where, halves ? Wanted::from_diagonal : Wanted::all);
     if (halves) mirror(next_a, where);
   }
-  auto coarse_scaling = find_scaling(next.template as_a<const W>(rap.data()),
-                                     std::move(coarse_mass), character, where);
+  auto coarse_scaling =
+      find_scaling(next.template as_a<const W>(rap.data()), std::move(coarse_mass), facts, where);
 
   const W* scale = scaling.scale.data();
   const W* coarse_scale = coarse_scaling.scale.data();
@@ -191,10 +191,10 @@ LevelValues<W, Where> fill_level_as(Fine fine, Coarse coarse, Level<W, Where>& l
 
 template <class W, class Where>
 LevelValues<W, Where> fill_level(Level<W, Where>& level, const Level<W, Where>& next,
-                                 const W* values, Scaling<W, Where> scaling, Character character,
+                                 const W* values, RowScaling<W, Where> scaling, MatrixFacts facts,
                                  Where where) {
   return with_extents<W>(level.block, level.coarse_block, [&](auto fine, auto coarse) {
-    return fill_level_as(fine, coarse, level, next, values, std::move(scaling), character, where);
+    return fill_level_as(fine, coarse, level, next, values, std::move(scaling), facts, where);
   });
 }
 
@@ -202,7 +202,7 @@ LevelValues<W, Where> fill_level(Level<W, Where>& level, const Level<W, Where>& 
 #define TAMIS_INSTANTIATE(W)                                                                 \
   template void fill_adjoint(BlockCsr<const Narrow<W>>, BlockCsr<Narrow<W>>, Side);          \
   template LevelValues<W, Side> fill_level(Level<W, Side>&, const Level<W, Side>&, const W*, \
-                                           Scaling<W, Side>, Character, Side);
+                                           RowScaling<W, Side>, MatrixFacts, Side);
 // NOLINTEND(bugprone-macro-parentheses)
 TAMIS_FOR_EACH_WIDE_SCALAR(TAMIS_INSTANTIATE)
 #undef TAMIS_INSTANTIATE

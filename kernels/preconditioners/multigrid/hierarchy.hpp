@@ -112,7 +112,7 @@ struct Level {
 
 /// What set-up knows of each row of a level's matrix.
 template <class W, class Where>
-struct Scaling {
+struct RowScaling {
   /// Multiplies the row; its size multiplies the column. That makes the diagonal positive, and puts
   /// the spectrum below 2. It is 0 for a row that is all rounding error.
   Array<W, Where> scale;
@@ -124,7 +124,7 @@ struct Scaling {
 };
 
 /// The facts about the caller's matrix that hold for every level.
-struct Character {
+struct MatrixFacts {
   bool hermitian;
   bool exactly_hermitian;  ///< but for the last few bits
   double noise;            ///< what is less than this, relative to its mass, counts as 0
@@ -133,8 +133,8 @@ struct Character {
 /// With no `mass` this is the caller's matrix, and a row that can't be smoothed is an
 /// ArgumentError.
 template <class W, class Where>
-Scaling<W, Where> find_scaling(BlockCsr<const W> a, Array<double, Where> mass, Character character,
-                               Where where);
+RowScaling<W, Where> find_scaling(BlockCsr<const W> a, Array<double, Where> mass, MatrixFacts facts,
+                                  Where where);
 
 /// Vectors that a level's matrix nearly annihilates, row by row. With no values, it is a constant.
 template <class W, class Where>
@@ -148,8 +148,8 @@ struct NearNull {
 /// level's. If smoothing needs no help, or the graph won't shrink, the next level has no rows.
 template <class W, class Where>
 OwnedPattern<u32, Where> coarsen(Level<W, Where>& level, bool is_finest, const W* values,
-                                 const Scaling<W, Where>& scaling, NearNull<W, Where>& near_null,
-                                 Character character, Where where);
+                                 const RowScaling<W, Where>& scaling, NearNull<W, Where>& near_null,
+                                 MatrixFacts facts, Where where);
 
 /// Enqueues `adjoint`'s values, whose pattern is the transpose of `matrix`'s.
 template <class F, class Where>
@@ -159,19 +159,19 @@ void fill_adjoint(BlockCsr<const F> matrix, BlockCsr<F> adjoint, Where where);
 template <class W, class Where>
 struct LevelValues {
   Array<W, Where> values;
-  Scaling<W, Where> scaling;
+  RowScaling<W, Where> scaling;
 };
 
 /// Fills the cycle's matrices of `level`, and returns R A P, on the pattern of `next`.
 template <class W, class Where>
 LevelValues<W, Where> fill_level(Level<W, Where>& level, const Level<W, Where>& next,
-                                 const W* values, Scaling<W, Where> scaling, Character character,
+                                 const W* values, RowScaling<W, Where> scaling, MatrixFacts facts,
                                  Where where);
 
 /// Writes the dense inverse of the scaled matrix, by rows. If the matrix is singular, it is the
 /// inverse with some unknowns held by springs.
 template <class W, class Where>
-void invert_coarsest(BlockCsr<const W> a, const Scaling<W, Where>& scaling, Character character,
+void invert_coarsest(BlockCsr<const W> a, const RowScaling<W, Where>& scaling, MatrixFacts facts,
                      W* inverse, Where where);
 
 /// The entry at a place, or 0.

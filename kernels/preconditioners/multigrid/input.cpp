@@ -144,19 +144,19 @@ Input<T, Where>::Input(OwnedPattern<u32, Where> pattern, Where where)
       size_(entries_) {}
 
 template <Scalar T, class Where>
-Character Input<T, Where>::examine(const V* values, const MultigridOptions<T>& options,
-                                   Level<W, Where>& finest, Where where) {
+MatrixFacts Input<T, Where>::examine(const V* values, const MultigridOptions<T>& options,
+                                     Level<W, Where>& finest, Where where) {
   OwnedPattern<u32, Where> own = std::move(canonical_.pattern);
   Array<V, Where> sums(canonical_.scratch_size(), where);
   const BlockCsr<const V, u32, Single> a{own.view(), canonical_.values(values, sums.data(), where)};
   const double asymmetry = sampled_asymmetry(a, where);
   // A float matrix's rows cancel no better than float; a double one's, as far as P's rounding lets.
-  const Character character{asymmetry <= 1e-5, asymmetry <= 1e-14, std::max(epsilon<V>, 1e-13)};
+  const MatrixFacts facts{asymmetry <= 1e-5, asymmetry <= 1e-14, std::max(epsilon<V>, 1e-13)};
   const u32 stated = checked_block_size(options, a.rows());
   finest.block = stated != 0 ? stated : find_block_size(a, where);
   if (finest.block == 1) {
     finest.a = std::move(own);
-    return character;
+    return facts;
   }
   finest.a = node_pattern(a.pattern, finest.block, where);
   size_ = finest.as_a(values).size();
@@ -165,7 +165,7 @@ Character Input<T, Where>::examine(const V* values, const MultigridOptions<T>& o
                         " values, but must hold fewer than 2^31");
   }
   if (size_ > entries_) places_ = places_in_blocks(a.pattern, finest.a.view(), finest.block, where);
-  return character;
+  return facts;
 }
 
 template <Scalar T, class Where>

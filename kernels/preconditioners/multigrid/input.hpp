@@ -17,8 +17,8 @@ class Input {
   Input(OwnedPattern<u32, Where> pattern, Where where);
 
   /// Finds the block size and the rest, and gives `finest` its pattern. Called once, first.
-  Character examine(const V* values, const MultigridOptions<T>& options, Level<W, Where>& finest,
-                    Where where);
+  MatrixFacts examine(const V* values, const MultigridOptions<T>& options, Level<W, Where>& finest,
+                      Where where);
 
   /// The finest level's values, which are in `copy` if they had to be made.
   const W* values(const V* given, Array<W, Where>& copy, Where where);

@@ -8,7 +8,7 @@
 #include "kernels/preconditioners/multigrid/cycle.hpp"
 #include "kernels/preconditioners/multigrid/input.hpp"
 #include "kernels/sparse/narrow_pattern.hpp"
-#include "kernels/vector/vector_space.hpp"
+#include "kernels/vector/own_launches.hpp"
 #include "src/runtime/arguments.hpp"
 #include "src/runtime/current_device.hpp"
 #include "src/runtime/instantiate.hpp"
@@ -32,24 +32,24 @@ void allocate_vectors(Hierarchy<W, Where>& hierarchy, Where where) {
 /// levels, as it goes.
 template <class W, class Where>
 void descend(Hierarchy<W, Where>& hierarchy, const W* values, NearNull<W, Where>* near_null,
-             Character character, Where where) {
+             MatrixFacts facts, Where where) {
   auto& levels = hierarchy.levels;
-  LevelValues<W, Where> current{{}, find_scaling(levels[0].as_a(values), {}, character, where)};
+  LevelValues<W, Where> current{{}, find_scaling(levels[0].as_a(values), {}, facts, where)};
   if (near_null != nullptr) hierarchy.scale = {levels[0].rows(), where};
   copy_elements(current.scaling.scale.data(), levels[0].rows(), hierarchy.scale.data(), where);
   for (std::size_t k = 0; levels[k].rows() > most_coarsest_rows; ++k) {
     if (near_null != nullptr) {
       Level<W, Where> next;
-      next.a = coarsen(levels[k], k == 0, values, current.scaling, *near_null, character, where);
+      next.a = coarsen(levels[k], k == 0, values, current.scaling, *near_null, facts, where);
       next.block = levels[k].coarse_block;
       levels.push_back(std::move(next));
     }
     current =
-        fill_level(levels[k], levels[k + 1], values, std::move(current.scaling), character, where);
+        fill_level(levels[k], levels[k + 1], values, std::move(current.scaling), facts, where);
     values = current.values.data();
   }
   if (near_null != nullptr) allocate_vectors(hierarchy, where);
-  invert_coarsest(levels.back().as_a(values), current.scaling, character, hierarchy.inverse.data(),
+  invert_coarsest(levels.back().as_a(values), current.scaling, facts, hierarchy.inverse.data(),
                   where);
 }
 
@@ -66,7 +66,7 @@ class Preconditioner {
         input_(std::move(pattern), where),
         hierarchy_(where) {
     Level<W, Where>& finest = hierarchy_.levels.emplace_back();
-    character_ = input_.examine(device_pointer(values.data()), options, finest, where);
+    facts_ = input_.examine(device_pointer(values.data()), options, finest, where);
     auto near_null = near_null_of(options, finest.rows(), finest.block, where);
     vectors_ = static_cast<int>(near_null.vectors);
     take(values, &near_null);
@@ -97,7 +97,7 @@ class Preconditioner {
     if (entries > 0) report.operator_complexity = entries / report.levels[0].entries;
     report.block_size = static_cast<int>(hierarchy_.levels[0].block);
     report.near_null_vectors = vectors_;
-    report.hermitian = character_.hermitian;
+    report.hermitian = facts_.hermitian;
     report.bytes = input_.bytes() + hierarchy_.bytes();
     return report;
   }
@@ -106,7 +106,7 @@ class Preconditioner {
   void take(SpanOn<const T, Where> values, NearNull<W, Where>* near_null) {
     Array<W, Where> copy;
     descend(hierarchy_, input_.values(device_pointer(values.data()), copy, where_), near_null,
-            character_, where_);
+            facts_, where_);
   }
 
   Where where_;
@@ -114,7 +114,7 @@ class Preconditioner {
   std::int64_t entries_;
   Input<T, Where> input_;
   Hierarchy<W, Where> hierarchy_;
-  Character character_{};
+  MatrixFacts facts_{};
   int vectors_ = 1;
 };
 

@@ -62,8 +62,8 @@ void require_sound_rows(const double* weight, const double* mass, u32 rows, Wher
 }
 
 template <class W, class Where>
-Scaling<W, Where> find_scaling(BlockCsr<const W> a, Array<double, Where> masses,
-                               Character character, Where where) {
+RowScaling<W, Where> find_scaling(BlockCsr<const W> a, Array<double, Where> masses,
+                                  MatrixFacts facts, Where where) {
   const bool is_given = masses.empty();
   if (is_given) masses = {a.rows(), where};
   Array<W, Where> scales(a.rows(), where);
@@ -73,19 +73,20 @@ Scaling<W, Where> find_scaling(BlockCsr<const W> a, Array<double, Where> masses,
   const auto inverse_roots = tabulate<double>(a.rows(), where, [=] TAMIS_LAMBDA(u32 row) {
     const double size = magnitude(scale[row] = value_at(a, row, row));
     if (is_given) mass[row] = size;
-    return size > character.noise * mass[row] ? 1 / std::sqrt(size) : 0;
+    return size > facts.noise * mass[row] ? 1 / std::sqrt(size) : 0;
   });
   const double* roots = inverse_roots.data();
   with_extents<W>(a.height, a.height, [&](auto extent, auto) {
-    bound_rows(a.with_extents(extent, extent), roots, character.hermitian, scale, weights.data(),
+    bound_rows(a.with_extents(extent, extent), roots, facts.hermitian, scale, weights.data(),
                where);
   });
   if (is_given) require_sound_rows(weights.data(), mass, a.rows(), where);
   return {std::move(scales), std::move(masses), std::move(weights)};
 }
 
-#define TAMIS_INSTANTIATE(W) \
-  template Scaling<W, Side> find_scaling(BlockCsr<const W>, Array<double, Side>, Character, Side);
+#define TAMIS_INSTANTIATE(W)                                                                     \
+  template RowScaling<W, Side> find_scaling(BlockCsr<const W>, Array<double, Side>, MatrixFacts, \
+                                            Side);
 TAMIS_FOR_EACH_WIDE_SCALAR(TAMIS_INSTANTIATE)
 #undef TAMIS_INSTANTIATE
 

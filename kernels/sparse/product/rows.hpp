@@ -6,6 +6,7 @@
 
 #include "kernels/backend/loops.hpp"
 #include "kernels/sparse/canonical.hpp"
+#include "src/runtime/hash.hpp"
 
 namespace tamis::detail {
 
@@ -16,11 +17,6 @@ TAMIS_HOST_DEVICE inline u32 first_wanted(CsrPattern<u32> c, u32 node, Wanted wa
   if (wanted == Wanted::all) return c.offsets[node];
   return first_where(c.offsets[node], c.offsets[node + 1],
                      [&](u32 entry) { return c.columns[entry] >= node; });
-}
-
-/// One of 2^bits slots for a column. Fibonacci hashing spreads runs and strides alike.
-TAMIS_HOST_DEVICE inline u32 slot_for(u32 column, int bits) {
-  return column * 0x9e3779b1U >> (32 - bits);
 }
 
 /// Where `column` is among the `length` rising ones, if they include it.

@@ -18,7 +18,7 @@ __global__ void scatter_kernel(const I* columns, float* shares) {
   __syncthreads();
   for (u32 i = threadIdx.x; i < scatter_window; i += blockDim.x) {
     const auto group = static_cast<u32>(columns[u64{blockIdx.x} * scatter_stride + i] / 8);
-    const u32 hash = group * 0x9e3779b1U >> (32 - hash_bits);
+    const u32 hash = slot_for(group, hash_bits);
     const u32 bit = 1U << hash % 32;
     if ((atomicOr(seen + hash / 32, bit) & bit) == 0) atomicAdd(&distinct, 1U);
   }

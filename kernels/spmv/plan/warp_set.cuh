@@ -29,7 +29,7 @@ struct WarpSet {
     return my_keeper % warp_size;
   }
 
-  __device__ static int bucket(u32 of_key) { return static_cast<int>(of_key * 0x9e3779b1U >> 27); }
+  __device__ static int bucket(u32 of_key) { return static_cast<int>(slot_for(of_key, 5)); }
 };
 
 }  // namespace tamis::detail

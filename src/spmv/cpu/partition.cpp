@@ -8,6 +8,8 @@
 #include "src/runtime/threads.hpp"
 #include "src/spmv/cpu/layout.hpp"
 
+#include "src/runtime/hash.hpp"
+
 namespace tamis::detail::cpu {
 namespace {
 
@@ -82,7 +84,7 @@ bool reuses_little(std::span<const I> columns, std::size_t value_bytes) {
   columns = columns.first(std::min<std::size_t>(columns.size(), max_block_work));
   std::bitset<1 << hash_bits> seen;
   for (const I column : columns) {
-    seen[static_cast<std::uint32_t>(column >> line_shift) * 0x9E3779B1U >> (32 - hash_bits)] = true;
+    seen[detail::slot_for(static_cast<std::uint32_t>(column >> line_shift), hash_bits)] = true;
   }
   return 3 * seen.count() > columns.size();
 }

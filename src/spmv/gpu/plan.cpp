@@ -10,7 +10,7 @@
 #include "src/runtime/arguments.hpp"
 #include "src/runtime/instantiate.hpp"
 #include "src/spmv/gpu/gpu_matrix.hpp"
-#include "src/spmv/gpu/workspace.hpp"
+#include "src/spmv/gpu/plan_internals.hpp"
 #include "tamis/spmv_gpu.hpp"
 
 namespace tamis {

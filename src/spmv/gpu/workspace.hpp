@@ -9,7 +9,6 @@
 #include <utility>
 #include <vector>
 
-#include "kernels/backend/scalar.hpp"
 #include "src/runtime/current_device.hpp"
 #include "src/runtime/graph.hpp"
 #include "src/runtime/stream_mutex.hpp"
@@ -83,28 +82,6 @@ struct WorkspaceState {
   std::size_t bytes() const {
     return strip_sums.size() + piece_sums.size() + arrivals.size_bytes() + dot_parts.size() +
            copy_of_x.size();
-  }
-};
-
-template <class V>
-struct Region;
-template <Scalar T>
-using RegionOf = Region<DeviceScalar<T>>;
-
-struct PlanInternals {
-  /// The region that holds the whole matrix as slices and codes alone, or null.
-  template <Scalar T>
-  static const RegionOf<T>* sole_slices(const SpmvPlan<T, Gpu>& plan);
-  template <Scalar T>
-  static const RegionOf<T>* sole_slices(const SpmvPlan<T, Cpu>& /*plan*/) {
-    return nullptr;
-  }
-
-  /// Sends the later products of the plan's own workspace to `stream`. The caller itself keeps them
-  /// in order, and puts them before the plan's destruction.
-  template <Scalar T>
-  static void send_to(Stream stream, const SpmvPlan<T, Gpu>& plan) {
-    plan.own_workspace().state_->of_products = stream;
   }
 };
 

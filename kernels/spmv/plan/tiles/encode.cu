@@ -78,7 +78,7 @@ __global__ void __launch_bounds__(column_threads) number_columns_kernel(Encoding
     if (j < job.shape.nodes || overflowed) return;
     const u32 column = pattern.columns[entry];
     u32 found = 0;
-    for (u32 at = column * 0x9e3779b1U >> (32 - set_bits);
+    for (u32 at = slot_for(column, set_bits);
          (found = atomicCAS(set + at % set_size, none, column)) != column && found != none;)
       ++at;
     if (found == column) return;

@@ -63,17 +63,17 @@ using Planes = std::vector<png::Plane<T>>;
 TEST_F(ModuleCommand, HistogramCountsEachChannelAtItsDepth) {
   write("grey.png", one_row_png(5, 8, grey, "\0\2\2\2\xff"s));
   EXPECT_THAT(succeed("tamis histogram grey.png --json"),
-              testing::ContainsRegex(R"("median": 2, "counts": \[1, 0, 3, (0, ){252}1\]\})"));
+              testing::ContainsRegex(R"("median":2,"counts":\[1,0,3,(0,){252}1\]\})"));
   EXPECT_THAT(succeed("tamis histogram grey.png"),
               testing::HasSubstr("quicker than starting a GPU"));
   EXPECT_THAT(succeed("tamis histogram grey.png --device cpu"),
               testing::ContainsRegex("on the CPU.*grey +0 +2 +2 +2 +255 +52.20"));
   write("two.png", one_row_png(4, 2, grey, "\x1f"));
   EXPECT_THAT(succeed("tamis histogram two.png --json" + on_any_gpu),
-              HasSubstr(R"("counts": [1, 1, 0, 2]})"));
+              HasSubstr(R"("counts":[1,1,0,2]})"));
   write("deep.png", one_row_png(1, 16, rgb, "\1\2\0\3\xff\xff"s));
   EXPECT_THAT(succeed("tamis histogram deep.png --json" + on_any_gpu),
-              HasSubstr(R"("median": [258, 3, 65535])"));
+              HasSubstr(R"("median":[258,3,65535])"));
 }
 
 TEST_F(ModuleCommand, MedianKeepsChannelsDepthAndMeaning) {

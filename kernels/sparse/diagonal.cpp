@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kernels/sparse/entries.hpp"
+#include "kernels/sparse/reduce_rows.hpp"
 #include "src/runtime/arguments.hpp"
 #include "src/runtime/instantiate.hpp"
 #include "tamis/sparse.hpp"
@@ -42,6 +43,29 @@ GatherSum<U, Where> find_diagonal(CsrPattern<U> pattern, U first_row, Where wher
 template GatherSum<u32, Side> find_diagonal(CsrPattern<u32>, u32, Side);
 template GatherSum<u64, Side> find_diagonal(CsrPattern<u64>, u64, Side);
 
+/// Enqueues the diagonal in one sweep, unless a row is too long for that to be quick.
+template <class V, class Where>
+bool sweep_diagonal(CsrPattern<u32> pattern, const V* values, V* diagonal, Where where) {
+  constexpr u32 longest = 1 << 14;
+  pattern.rows = std::min(pattern.rows, pattern.cols);
+  if (pattern.entries == 0 ||
+      transform_reduce(pattern.rows, where, 0U, Largest{},
+                       [=] TAMIS_LAMBDA(u32 row) { return pattern.length(row); }) > longest)
+    return false;
+  reduce_rows(
+      pattern, Single{}, where,
+      [=] TAMIS_LAMBDA(u32 row, u32, u32 entry) -> V {
+        return pattern.columns[entry] == row ? values[entry] : V{};
+      },
+      [=] TAMIS_LAMBDA(u32 row, V sum) { diagonal[row] = sum; });
+  return true;
+}
+
+template <class V, class Where>
+bool sweep_diagonal(CsrPattern<u64> /*pattern*/, const V* /*values*/, V* /*diagonal*/, Where) {
+  return false;
+}
+
 template <class U, class V, class Where>
 void scale_entries(CsrPattern<U> pattern, const V* left, const V* values, const V* right, V* scaled,
                    Where where) {
@@ -57,10 +81,13 @@ template <Scalar T, Index I, class Where>
 BufferOn<T, Where> diagonal(CsrView<T, I, Where> matrix, Where where) {
   using namespace detail;
   validate(matrix, where);
-  auto entries = find_diagonal(pattern_of(matrix), Unsigned<I>{0}, where);
-  auto sums = new_buffer<T>(entries.size(), where);
-  entries.template apply<DeviceScalar<T>>({device_pointer(matrix.values.data())},
-                                          device_pointer(sums.data()), where);
+  const auto pattern = pattern_of(matrix);
+  const auto* values = device_pointer(matrix.values.data());
+  auto sums = new_buffer<T>(std::min(matrix.rows, matrix.cols), where);
+  if (!sweep_diagonal(pattern, values, device_pointer(sums.data()), where)) {
+    find_diagonal(pattern, Unsigned<I>{0}, where)
+        .template apply<DeviceScalar<T>>({values}, device_pointer(sums.data()), where);
+  }
   synchronize(where);
   return sums;
 }

@@ -167,6 +167,18 @@ Csr<T, I> random_rows(int rows, int cols, int usual, int longest) {
   return matrix;
 }
 
+TYPED_TEST(Sparse, DiagonalSumsRepeatsInRowsOfAnyLength) {
+  using F = TestFixture;
+  for (const int longest : {300, 20000}) {
+    const auto host = random_rows<typename F::T, typename F::I>(40, 30, 20, longest);
+    std::vector<typename F::T> expected(30);
+    for (const auto& [at, value] : F::entries_of(host)) {
+      if (at.first == at.second) expected[at.first] = value;
+    }
+    EXPECT_EQ(F::here(diagonal(F::there(host))), expected);
+  }
+}
+
 TYPED_TEST(Sparse, MultiplyTakesRowsOfAnyLengthAndNewValues) {
   using F = TestFixture;
   const auto make = random_rows<typename F::T, typename F::I>;

@@ -44,6 +44,34 @@ TAMIS_HOST_DEVICE u64 balance_of(CsrPattern<U> pattern, const V* values, U row, 
   return magnitude(sum) <= 0.01 * magnitude(widen(diagonal)) ? spacing : 0;
 }
 
+/// How many tree-like rows this one stands for, among a sample. In a mesh, a row's first neighbour
+/// and some other are joined, or have a second neighbour in common.
+template <class U>
+TAMIS_HOST_DEVICE u64 tree_likeness_of(CsrPattern<U> pattern, U row, U first_row) {
+  constexpr u64 spacing = 256;
+  constexpr U fewest = 6;
+  const U own = first_row + row;
+  if (hash(own) % spacing != 0 || pattern.length(row) < fewest) return 0;
+  // Looks at a few of a node's columns, if its row is here.
+  const auto any_column = [&](U node, auto holds) {
+    constexpr U most = 16;
+    if (node - first_row >= pattern.rows) return false;
+    const U* columns = pattern.columns + pattern.offsets[node - first_row];
+    for (U k = 0; k < Least{}(pattern.length(node - first_row), most); ++k) {
+      if (columns[k] != own && holds(columns[k])) return true;
+    }
+    return false;
+  };
+  const U* neighbours = pattern.columns + pattern.offsets[row];
+  const U first = neighbours[neighbours[0] == own ? 1 : 0];
+  const bool closes_cycle = any_column(own, [&](U other) {
+    return other != first && any_column(other, [&](U common) {
+             return any_column(first, [&](U column) { return column == common; });
+           });
+  });
+  return closes_cycle ? 0 : spacing;
+}
+
 }  // namespace
 
 template <class U, class V, class Where>
@@ -66,10 +94,12 @@ MatrixTraits traits_of(CsrPattern<U> pattern, const V* values, U first_row, Wher
   MatrixTraits traits = transform_reduce(
       sums.size(), where, MatrixTraits{0, 0, MatrixTraits::no_row}, Sum{},
       [=] TAMIS_LAMBDA(std::size_t row) {
-        return MatrixTraits{0, real_part(diagonal[row]) > 0 ? 0U : 1U,
+        return MatrixTraits{0,
+                            real_part(diagonal[row]) > 0 ? 0U : 1U,
                             diagonal[row] == V{} ? first_row + row : u64{MatrixTraits::no_row},
                             balance_of<U>(pattern, values, row, first_row, diagonal[row]),
-                            pattern.length(row) > MatrixTraits::longest_in_a_mesh ? 1U : 0U};
+                            pattern.length(row) > MatrixTraits::longest_in_a_mesh ? 1U : 0U,
+                            tree_likeness_of<U>(pattern, row, first_row)};
       });
   traits.asymmetry = asymmetry;
   return traits;

@@ -21,15 +21,21 @@ struct MatrixTraits {
   u64 balanced_rows = 0;
   /// Rows of more than `longest_in_a_mesh` entries, as a network's hubs are.
   u64 hubs = 0;
+  /// About how many rows have many neighbours that are strangers to each other, as in a random
+  /// graph.
+  u64 tree_like_rows = 0;
 
   bool is_hermitian() const { return asymmetry == 0; }
   bool has_zero_on_diagonal() const { return first_zero_on_diagonal != no_row; }
 
   friend TAMIS_HOST_DEVICE MatrixTraits operator+(MatrixTraits a, MatrixTraits b) {
-    return {a.asymmetry + b.asymmetry, a.nonpositive_diagonals + b.nonpositive_diagonals,
+    return {a.asymmetry + b.asymmetry,
+            a.nonpositive_diagonals + b.nonpositive_diagonals,
             a.first_zero_on_diagonal < b.first_zero_on_diagonal ? a.first_zero_on_diagonal
                                                                 : b.first_zero_on_diagonal,
-            a.balanced_rows + b.balanced_rows, a.hubs + b.hubs};
+            a.balanced_rows + b.balanced_rows,
+            a.hubs + b.hubs,
+            a.tree_like_rows + b.tree_like_rows};
   }
 };
 

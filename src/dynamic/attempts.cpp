@@ -93,9 +93,12 @@ class SquareSystem {
         traits_.nonpositive_diagonals % std::max<std::int64_t>(facts_.rows, 1) == 0;
     const bool diffuses = 2 * static_cast<std::int64_t>(traits_.balanced_rows) >= facts_.rows;
     const bool takes_multigrid = has_one_sign && (traits_.is_hermitian() || diffuses);
-    // Hubs put all rows a few steps apart, so Jacobi does well, and coarse levels fill in.
+    // Hubs or random links put all rows a few steps apart. Jacobi does well, and coarse levels fill
+    // in.
+    const bool is_network =
+        traits_.hubs > 0 || 2 * static_cast<std::int64_t>(traits_.tree_like_rows) >= facts_.rows;
     const bool starts_with_multigrid =
-        takes_multigrid && diffuses && traits_.hubs == 0 && facts_.rows >= rows_for_multigrid;
+        takes_multigrid && diffuses && !is_network && facts_.rows >= rows_for_multigrid;
     attempts_.preconditioner_reason =
         starts_with_multigrid ? "the matrix is large, and most rows sum to about zero"
         : has_diagonal_       ? "the default"

@@ -5,6 +5,8 @@
 
 #include <cmath>
 
+#include "tamis/generators.hpp"
+
 namespace tamis::dynamic {
 namespace {
 
@@ -37,6 +39,17 @@ struct Script {
             }};
   }
 };
+
+TEST(Attempts, StartWithMultigridOnMeshesButNotOnRandomGraphs) {
+  const auto first_for = [](const char* spec) {
+    const auto a = generate<double>(spec);
+    SystemFacts facts{detail::traits_of(a.view(), 0, Cpu{}), false, a.rows, a.cols, a.nnz()};
+    return attempts_for(facts, {}).list.front().preconditioner;
+  };
+  EXPECT_EQ(first_for("gen:stencil7:47"), "multigrid");
+  EXPECT_EQ(first_for("gen:mesh:47:spd:shuffled"), "multigrid");
+  EXPECT_EQ(first_for("gen:uniform:100000:spd"), "jacobi");
+}
 
 TEST(Attempts, FollowTheMatrixAndTheChoices) {
   const auto order = [](detail::MatrixTraits traits, std::int64_t rows,

@@ -42,7 +42,7 @@ struct SlicePattern {
       const SliceHead head = reader.head(own.first_slice + k);
       u32 columns[short_lane_entries]{};
       if (head.slice.steps() > 0) {
-        reader.with_walk(head, [&](auto walk) {
+        reader.with_walk(head, [&](auto walk, int) {
           walk.load_codes(0);
 #pragma unroll
           for (u32 i = 0; i < short_lane_entries; ++i) columns[i] = walk.column(walk.codes[i]);

@@ -160,7 +160,7 @@ struct SliceReader {
     return {slices[index], {load_once(lanes + u64{index} * warp_size + lane_id())}};
   }
 
-  /// Calls `use` with the `LaneWalk` that suits the slice.
+  /// Calls `use` with the `LaneWalk` that suits the slice, and its steps.
   template <class Use>
   __device__ auto with_walk(SliceHead head, Use use) const {
     return head.slice.pages() > 0 ? with_codes<u16>(head, use) : with_codes<u32>(head, use);
@@ -169,14 +169,15 @@ struct SliceReader {
   template <class Code, class Use>
   __device__ auto with_codes(SliceHead head, Use use) const {
     const u32* words = indices + head.slice.first_word;
+    const int steps = head.slice.steps();
     return head.slice.shares_columns()
-               ? use(LaneWalk<Batch, Code, true, Values>(head, words, values))
-               : use(LaneWalk<Batch, Code, false, Values>(head, words, values));
+               ? use(LaneWalk<Batch, Code, true, Values>(head, words, values), steps)
+               : use(LaneWalk<Batch, Code, false, Values>(head, words, values), steps);
   }
 
   template <class X>
   __device__ V sum_lane(SliceHead head, X x) const {
-    return with_walk(head, [&](auto&& walk) { return walk.sum(head.slice.steps(), x); });
+    return with_walk(head, [&](auto&& walk, int) { return walk.sum(head.slice.steps(), x); });
   }
 };
 

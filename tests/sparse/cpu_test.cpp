@@ -82,7 +82,7 @@ TEST(SparseOnCpu, SortsKeysOfAnySpreadStably) {
     for (const auto& [begin_bit, end_bit] : {std::pair{0, 64}, {0, 3}, {5, 42}, {7, 7}}) {
       detail::HostBuffer<std::uint64_t> keys(size, Cpu{});
       for (std::uint64_t& key : keys.span())
-        key = random.below(INT64_MAX) * 2 >> 21 * random.below(3);
+        key = static_cast<std::uint64_t>(random.below(INT64_MAX)) * 2 >> 21 * random.below(3);
       std::vector<std::uint32_t> expected(size);
       std::iota(expected.begin(), expected.end(), 0);
       const std::vector given(keys.data(), keys.data() + size);

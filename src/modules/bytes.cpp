@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstring>
 
+#include "kernels/backend/cpu/vector.hpp"
 #include "kernels/modules/bytes/operations.hpp"
 #include "src/modules/vectors.hpp"
 #include "src/runtime/threads.hpp"
@@ -14,7 +15,7 @@ namespace {
 
 using Input = std::span<const std::uint8_t>;
 template <int Bytes>
-using Word = detail::VectorOf<std::uint8_t, Bytes>::Type;
+using Word = detail::cpu::Vector<std::uint8_t, Bytes>;
 
 constexpr std::int64_t task_bytes = 1 << 18;
 

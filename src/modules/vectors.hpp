@@ -11,11 +11,6 @@ namespace tamis::detail {
 /// Only tests change it, to reach the narrower builds.
 inline cpu::Isa widest_allowed = cpu::Isa::avx512;
 
-template <class T, int Bytes>
-struct VectorOf {
-  using Type [[gnu::vector_size(Bytes)]] = T;
-};
-
 template <int Bytes>
 using VectorBytes = std::integral_constant<int, Bytes>;
 

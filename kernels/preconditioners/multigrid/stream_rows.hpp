@@ -10,12 +10,13 @@
 
 #include "kernels/backend/arithmetic.hpp"
 #include "kernels/backend/cpu/prefetch.hpp"
+#include "kernels/backend/cpu/vector.hpp"
 #include "kernels/sparse/reduce_rows.hpp"
 
 namespace tamis::detail::amg {
 
-using FourFloats [[gnu::vector_size(16)]] = float;
-using FourInts [[gnu::vector_size(16)]] = int;
+using FourFloats = cpu::Vector<float, 4>;
+using FourInts = cpu::Vector<int, 4>;
 
 template <class Four, class Element>
 Four load_four(const Element* elements) {

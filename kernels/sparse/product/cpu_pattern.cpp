@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "kernels/backend/cpu/vector.hpp"
 #include "kernels/sparse/product/product.hpp"
 
 namespace tamis::detail {
@@ -23,7 +24,7 @@ constexpr std::size_t few = 80;
 /// could guess wrong. Returns how many are left.
 template <std::size_t Batch>
 std::size_t sort_by_rank(int* columns, std::size_t count, int* sorted) {
-  using Four [[gnu::vector_size(16)]] = int;
+  using Four = cpu::Vector<int, 4>;
   constexpr std::size_t fours = Batch / 4;
   for (std::size_t first = 0; first < count; first += Batch) {
     std::fill_n(sorted + first, Batch, vacant);

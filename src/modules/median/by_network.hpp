@@ -8,6 +8,7 @@
 #include <cstring>
 #include <utility>
 
+#include "kernels/backend/cpu/vector.hpp"
 #include "src/modules/median/tile.hpp"
 #include "src/modules/vectors.hpp"
 
@@ -108,7 +109,7 @@ void filter_by_network(const Tile<Key>& tile) {
   constexpr int inputs = Trace<K>::inputs;
   for (int y = 0; y < tile.height; y += network::windows) {
     for (int x = 0; x < tile.width; x += Bytes / sizeof(Key)) {
-      filter_vectors<K, typename VectorOf<Key, Bytes>::Type>(
+      filter_vectors<K, cpu::Vector<Key, Bytes / sizeof(Key)>>(
           tile, x, y, std::make_integer_sequence<int, inputs>{},
           std::make_integer_sequence<int, trace_of<K>.values - inputs>{},
           std::make_integer_sequence<int, network::windows>{});

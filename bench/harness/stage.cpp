@@ -59,13 +59,9 @@ void grow_pool(std::size_t csr_bytes, Gpu gpu) {
 
 /// The least time that `enqueue` and the wait for it take, over a few tries if it is quick.
 double transfer_us(const Work& enqueue, Stream stream) {
-  const Work transfer = [&] {
-    enqueue();
-    stream.synchronize();
-  };
-  double least = wall_us(transfer);
+  double least = wall_us(enqueue, stream);
   for (int tries = 1; tries < 3 && least < 20e3; ++tries)
-    least = std::min(least, wall_us(transfer));
+    least = std::min(least, wall_us(enqueue, stream));
   return least;
 }
 

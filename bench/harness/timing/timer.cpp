@@ -94,6 +94,14 @@ double wall_us(const Work& work) {
   return std::chrono::duration<double, std::micro>(Clock::now() - start).count();
 }
 
+double wall_us(const Work& work, Stream stream) {
+  stream.synchronize();
+  return wall_us([&] {
+    work();
+    stream.synchronize();
+  });
+}
+
 #if !TAMIS_HAS_CUDA
 std::unique_ptr<Timer> make_timer(Gpu /*gpu*/) { detail::throw_no_cuda(); }
 #endif

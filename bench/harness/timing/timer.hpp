@@ -59,4 +59,7 @@ double fastest_us(Timer& timer, const Work& work, int calls, int samples);
 /// One call, by the host's clock.
 double wall_us(const Work& work);
 
+/// The same, until `stream` has done what the call enqueued. Its earlier work is not counted.
+double wall_us(const Work& work, Stream stream);
+
 }  // namespace tamis::bench

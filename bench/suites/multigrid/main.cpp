@@ -1,10 +1,12 @@
 // Time to solution with multigrid, by the host's clock; and the sparse product that set-up rests
 // on.
 #include <algorithm>
-#include <chrono>
 #include <filesystem>
+#include <optional>
 
+#include "bench/harness/timing/timer.hpp"
 #include "bench/suites/multigrid/product.hpp"
+#include "bench/suites/operands.hpp"
 #include "bench/suites/program.hpp"
 #include "tamis/tamis.hpp"
 
@@ -29,17 +31,7 @@ class PeakAllocator final : public DeviceAllocator {
   std::size_t live_ = 0;
 };
 
-class Stopwatch {
- public:
-  /// Since the last call.
-  double lap_ms() {
-    const auto before = std::exchange(last_, std::chrono::steady_clock::now());
-    return std::chrono::duration<double, std::milli>(last_ - before).count();
-  }
-
- private:
-  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
-};
+double milliseconds(const Work& work) { return 1e-3 * wall_us(work); }
 
 /// Those in NAME_coord.mtx, beside the matrix's file.
 MultiVector<double> coordinates_of(const Case& matrix) {
@@ -49,19 +41,13 @@ MultiVector<double> coordinates_of(const Case& matrix) {
   return exists(beside) ? read_vectors<double>(beside) : MultiVector<double>{};
 }
 
-auto placed(const auto& host, Gpu gpu) { return to_device(host, gpu); }
-auto placed(const auto& host, Cpu) { return host; }
-
 /// From a CSR matrix that is in place, to x. The fastest of three runs, after one that warms up.
 template <class Where>
 double time_to_solution(const Case& matrix, Where where, const std::size_t& peak, State& state) {
   const auto a = placed(load<double>(matrix), where);
   const MultiVector<double> nodes = coordinates_of(matrix);
   const auto xyz = placed(nodes.elements, where);
-  std::vector<double> sawtooth(a.rows);
-  for (std::size_t i = 0; i < sawtooth.size(); ++i)
-    sawtooth[i] = 1 + static_cast<double>(i % 7) / 8;
-  const auto b = placed(sawtooth, where);
+  const auto b = placed(sawtooth(a.rows), where);
   const double csr_bytes = 12.0 * a.nnz() + 4.0 * a.rows;
 
   double least = HUGE_VAL;
@@ -69,18 +55,20 @@ double time_to_solution(const Case& matrix, Where where, const std::size_t& peak
   double update_peak_over_csr = 0;
   for (int run = 0; run < 4; ++run) {
     auto x = placed(std::vector<double>(a.rows), where);
-    Stopwatch watch;
-    const SpmvPlan<double, Where> plan(a, where);
-    const double plan_ms = watch.lap_ms();
-    const auto m = multigrid(a, where, {.coordinates = {xyz, nodes.length, nodes.vectors}});
-    const double multigrid_ms = watch.lap_ms();
-    Solver solver(plan, m.report.hermitian ? Method(Cg{}) : Method(Bicgstab{}), m);
-    const SolveResult result = solver.solve(b, x, {.rule = StoppingRule::estimate});
-    const double solve_ms = watch.lap_ms();
+    std::optional<SpmvPlan<double, Where>> plan;
+    std::optional<Multigrid<double, Where>> m;
+    std::optional<Solver<double, Where>> solver;
+    SolveResult result;
+    const double plan_ms = milliseconds([&] { plan.emplace(a, where); });
+    const double multigrid_ms = milliseconds(
+        [&] { m = multigrid(a, where, {.coordinates = {xyz, nodes.length, nodes.vectors}}); });
+    const double solve_ms = milliseconds([&] {
+      solver.emplace(*plan, m->report.hermitian ? Method(Cg{}) : Method(Bicgstab{}), *m);
+      result = solver->solve(b, x, {.rule = StoppingRule::estimate});
+    });
     if (!result.converged()) throw Error(result.message());
     if (run == 0) peak_over_csr = static_cast<double>(peak) / csr_bytes;
-    m.update(a.values);
-    const double update_ms = watch.lap_ms();
+    const double update_ms = milliseconds([&] { m->update(a.values); });
     if (run == 0) update_peak_over_csr = static_cast<double>(peak) / csr_bytes;
 
     const double total = plan_ms + multigrid_ms + solve_ms;
@@ -92,9 +80,9 @@ double time_to_solution(const Case& matrix, Where where, const std::size_t& peak
                       {"update_ms", update_ms},
                       {"iterations_run", result.iterations},
                       {"residual", result.residual},
-                      {"levels", m.report.levels.size()},
-                      {"complexity", m.report.operator_complexity},
-                      {"kept_over_csr", static_cast<double>(m.report.bytes) / csr_bytes}};
+                      {"levels", m->report.levels.size()},
+                      {"complexity", m->report.operator_complexity},
+                      {"kept_over_csr", static_cast<double>(m->report.bytes) / csr_bytes}};
     if (peak == 0) continue;
     state.counters["peak_over_csr"] = peak_over_csr;
     state.counters["update_peak_over_csr"] = update_peak_over_csr;

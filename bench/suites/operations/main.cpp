@@ -1,5 +1,5 @@
-// Times what only C++ offers, on positive definite matrices. bench/suites/python/sweep runs this
-// and sets other libraries' times beside its rows, by their names.
+// Times what only C++ and C offer, on positive definite matrices. bench/suites/python/sweep
+// runs this and sets other libraries' times beside its rows, by their names.
 #include <utility>
 
 #include "bench/suites/operations/trial.hpp"
@@ -8,15 +8,6 @@
 
 namespace tamis::bench {
 namespace {
-
-Vector times(const Csr<double>& a, const Vector& x) {
-  Vector y(a.rows);
-  for (std::int64_t row = 0; row < a.rows; ++row) {
-    for (int entry = a.row_offsets[row]; entry < a.row_offsets[row + 1]; ++entry)
-      y[row] += a.values[entry] * x[a.columns[entry]];
-  }
-  return y;
-}
 
 /// Visits 0 to `count` - 1 in long strides. The sweep makes the same order.
 std::vector<int> scrambled(std::int64_t count) {
@@ -130,13 +121,7 @@ class Rows {
   double eigen_bicgstab(State& state) { return bench::eigen_bicgstab(trial, state); }
 
  private:
-  static auto there(const auto& host) {
-    if constexpr (std::is_same_v<Where, Gpu>) {
-      return to_device(host);
-    } else {
-      return host;
-    }
-  }
+  static auto there(const auto& host) { return placed(host, Where{}); }
   static auto here(const auto& held) {
     if constexpr (requires { to_host(held, Stream{}); }) {
       return to_host(held, Stream{});
@@ -190,11 +175,9 @@ template <class Where>
 void add_rows(const Case& matrix) {
   using All = Rows<Where>;
   const auto add = [&](const std::string& name, double (All::*measure)(State&)) {
-    add_benchmark(matrix.name + "/" + name, [=](State& state) {
-      All& rows = fixture(matrix.source_text(), [&] { return All(load<double>(matrix)); });
-      return (rows.*measure)(state);
-    });
+    add_row(matrix, name, measure);
   };
+  add_c_rows<Where>(matrix);
   if constexpr (std::is_same_v<Where, Gpu>) {
     add("to_device", &All::upload);
     add("to_host", &All::download);

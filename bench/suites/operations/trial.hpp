@@ -2,12 +2,13 @@
 #pragma once
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <ctime>
 #include <span>
 
+#include "bench/harness/timing/timer.hpp"
 #include "bench/suites/cases.hpp"
+#include "bench/suites/operands.hpp"
 #include "bench/suites/program.hpp"
 #include "src/runtime/threads.hpp"
 
@@ -18,22 +19,16 @@ using Vector = std::vector<double>;
 struct Trial {
   Csr<double> a;
   bool on_gpu;
-  Vector x = rising_and_falling(a.cols);
+  Vector x = sawtooth(a.cols);
 
   /// The least of several calls after a first, which loads kernels. One thread on a CPU is timed by
   /// the process's own clock, which other processes don't move.
-  double least_us(const std::function<void()>& work) const {
+  double least_us(const Work& work) const {
     constexpr double enough_us = 2e5;
-    const auto call_us = [&] {
-      const double start = now_us();
-      work();
-      if (on_gpu) Stream{}.synchronize();
-      return now_us() - start;
-    };
-    double spent = call_us();
+    double spent = call_us(work);
     double least = INFINITY;
     for (int calls = 0; calls == 0 || (calls < 20 && spent < enough_us); ++calls) {
-      const double us = call_us();
+      const double us = call_us(work);
       least = std::min(least, us);
       spent += us;
     }
@@ -41,19 +36,32 @@ struct Trial {
   }
 
  private:
-  static Vector rising_and_falling(std::int64_t size) {
-    Vector elements(size);
-    for (std::int64_t i = 0; i < size; ++i) elements[i] = 1 + static_cast<double>(i % 7) / 8;
-    return elements;
-  }
-
-  double now_us() const {
-    if (!on_gpu && detail::thread_count() == 1)
-      return 1e6 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
-    const auto now = std::chrono::steady_clock::now().time_since_epoch();
-    return std::chrono::duration<double, std::micro>(now).count();
+  double call_us(const Work& work) const {
+    if (on_gpu) return wall_us(work, Stream{});
+    if (detail::thread_count() > 1) return wall_us(work);
+    const std::clock_t start = std::clock();
+    work();
+    return 1e6 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
   }
 };
+
+/// `Rows` is made from the matrix once, for all of its rows.
+template <class Rows>
+void add_row(const Case& matrix, const std::string& name, double (Rows::*measure)(State&)) {
+  add_benchmark(matrix.name + "/" + name, [=](State& state) {
+    Rows& rows = fixture(matrix.source_text(), [&] { return Rows(load<double>(matrix)); });
+    return (rows.*measure)(state);
+  });
+}
+
+inline Vector times(const Csr<double>& a, const Vector& x) {
+  Vector y(a.rows);
+  for (std::int64_t row = 0; row < a.rows; ++row) {
+    for (int entry = a.row_offsets[row]; entry < a.row_offsets[row + 1]; ++entry)
+      y[row] += a.values[entry] * x[a.columns[entry]];
+  }
+  return y;
+}
 
 /// Throws Error unless they differ by little beside the largest expected element.
 inline void require_close(std::span<const double> found, std::span<const double> expected,
@@ -63,6 +71,10 @@ inline void require_close(std::span<const double> found, std::span<const double>
   const auto is_close = [&](double a, double b) { return std::abs(a - b) <= tolerance * largest; };
   if (!std::ranges::equal(found, expected, is_close)) throw Error("wrong result");
 }
+
+/// A plan, a product and a solve through the C interface, each with C++'s time in a counter.
+template <class Where>
+void add_c_rows(const Case& matrix);
 
 // Rows whose peer is Eigen. Each returns Tamis's time, and leaves Eigen's in a counter.
 

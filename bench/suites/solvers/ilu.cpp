@@ -2,9 +2,9 @@
 // Tamis's own method and product, so only the preconditioner differs.
 #define DISABLE_CUSPARSE_DEPRECATED  // Its ILU(0) has no successor.
 
-#include <chrono>
 #include <memory>
 
+#include "bench/suites/operands.hpp"
 #include "bench/suites/solvers/sections.hpp"
 #include "kernels/sparse/traits.hpp"
 #include "src/cusparse/library.hpp"
@@ -107,14 +107,7 @@ Preconditioner cusparse_ilu(DeviceCsrView<double> a, Gpu gpu) {
           }};
 }
 
-double milliseconds(Gpu gpu, const Work& work) {
-  gpu.stream.synchronize();
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  gpu.stream.synchronize();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-      .count();
-}
+double milliseconds(Gpu gpu, const Work& work) { return 1e-3 * wall_us(work, gpu.stream); }
 
 using Maker = std::function<Preconditioner(DeviceCsrView<double>, Gpu)>;
 
@@ -122,9 +115,7 @@ using Maker = std::function<Preconditioner(DeviceCsrView<double>, Gpu)>;
 /// `solves`, so does the second.
 double time_solve(const DeviceCsr<double>& a, const Maker& make, bool solves, State& state) {
   const Gpu gpu;
-  std::vector<double> host_b(a.rows);
-  for (std::size_t i = 0; i < host_b.size(); ++i) host_b[i] = 1 + static_cast<double>(i % 7) / 8;
-  const auto b = to_device(host_b, gpu);
+  const auto b = to_device(sawtooth(a.rows), gpu);
   DeviceBuffer<double> x(b.size(), gpu);
   const bool symmetric = detail::traits_of(a.view(), 0, gpu).is_hermitian();
   for (const bool counts : {false, true}) {

@@ -1,4 +1,4 @@
-"""The rows that other programs run: the C++ interface, and the command."""
+"""The rows that other programs run: the C++ and C interfaces, and the command."""
 
 import json
 import subprocess
@@ -73,9 +73,8 @@ def operations(t: Trial) -> Iterator[Row]:
     ]:
         work = row["name"].split("/")[-3]
         theirs: dict[str, Work | float] = {t.side.peer: peers[work]} if work in peers else {}
-        if "Eigen" in row:
-            theirs["Eigen"] = 1e-6 * row["Eigen"]
-        yield Row(f"C++ {work}", 1e-6 * row["real_time"], theirs)
+        theirs |= {peer: 1e-6 * row[peer] for peer in ("Eigen", "C++") if peer in row}
+        yield Row(work if "C++" in row else f"C++ {work}", 1e-6 * row["real_time"], theirs)
 
 
 def commands(t: Trial) -> Iterator[Row]:

@@ -2,6 +2,7 @@
 #include <omp.h>
 #include <sys/resource.h>
 
+#include <csignal>
 #include <numeric>
 #include <thread>
 #include <utility>
@@ -163,6 +164,10 @@ void solve_on(const Communicator& world, Where where, const Csr<T, std::int64_t>
         });
     return result;
   };
+  // Open MPI turns Ctrl-C into SIGTERM, and kills the ranks a second later. It only passes SIGUSR1
+  // on.
+  cancel_solve_on(SIGTERM);
+  cancel_solve_on(SIGUSR1);
   report.columns =
       solve_columns(problem.b.vectors, arguments.settings.options, world.rank() == 0, solve_column);
   report.columns.front().setup_seconds += setup_seconds;

@@ -17,16 +17,6 @@ using Clock = std::chrono::steady_clock;
 
 std::atomic<bool> interrupted;
 
-/// The first Ctrl-C sets `interrupted`, and a second ends the process as usual.
-void catch_one_interrupt() {
-  struct sigaction action{};
-  sigaction(SIGINT, nullptr, &action);
-  if (action.sa_handler == SIG_IGN) return;  // A shell's background job isn't meant.
-  action.sa_handler = [](int) { interrupted = true; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
-  sigaction(SIGINT, &action, nullptr);
-}
-
 GivenVectors::Vectors fitted(std::optional<AnyMultiVector<double>> read, const std::string& name,
                              std::int64_t length, const char* one, const char* many) {
   if (!read) return std::nullopt;
@@ -76,6 +66,15 @@ MultiVector<double> read_coordinates(const OptionalFile& file) {
   return coordinates;
 }
 
+void cancel_solve_on(int signal) {
+  struct sigaction action{};
+  sigaction(signal, nullptr, &action);
+  if (action.sa_handler == SIG_IGN) return;  // Ctrl-C isn't meant for a shell's background job.
+  action.sa_handler = [](int) { interrupted = true; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  sigaction(signal, &action, nullptr);
+}
+
 std::vector<AutomaticResult> solve_columns(
     std::int64_t columns, SolveOptions options, bool speaks,
     const std::function<AutomaticResult(std::int64_t, const SolveOptions&)>& solve) {
@@ -91,7 +90,7 @@ std::vector<AutomaticResult> solve_columns(
     show_progress(fmt::format("{}iteration {}, residual {:.2e}", column, text::grouped(iterations),
                               residual));
   };
-  catch_one_interrupt();
+  cancel_solve_on(SIGINT);
   while (std::ssize(results) < columns &&
          (results.empty() || results.back().status != SolveStatus::cancelled)) {
     results.push_back(solve(std::ssize(results), options));

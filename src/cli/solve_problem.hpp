@@ -97,6 +97,9 @@ struct Problem {
   }
 };
 
+/// The first such signal cancels `solve_columns`, and a second ends the process as usual.
+void cancel_solve_on(int signal);
+
 /// Calls `solve(column, options)` for each column, until one is cancelled. Meanwhile Ctrl-C
 /// cancels, and progress is shown if `speaks`.
 std::vector<AutomaticResult> solve_columns(

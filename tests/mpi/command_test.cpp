@@ -1,6 +1,8 @@
 // `tamis-mpi` and the example, started as a user would.
 #include <gmock/gmock.h>
 
+#include <csignal>
+
 #include "tamis/matrix_market.hpp"
 #include "tests/cli/sandbox.hpp"
 
@@ -85,6 +87,32 @@ TEST_F(MpiCommand, AnyFailureEndsAllRanksWithOneMessage) {
   expect_one_message("gen:stencil7:6 --max-iterations 1", 1, "iteration limit");
   expect_one_message("gen:stencil7:6 -o absent/x.mtx", 1, "absent/x.mtx");
   expect_one_message("gen:stencil7:6 --method lu", 2, "--method");
+}
+
+TEST_F(MpiCommand, ASignalToTheRanksStopsTheSolveAndKeepsX) {
+  constexpr std::size_t rows = 10'000;  // GMRES(1) needs millions of iterations to cross the chain.
+  std::ostringstream chain;
+  chain << "%%MatrixMarket matrix coordinate real symmetric\n"
+        << rows << ' ' << rows << ' ' << 2 * rows - 1 << "\n1 1 2\n";
+  for (std::size_t i = 2; i <= rows; ++i)
+    chain << i << ' ' << i - 1 << " -1\n" << i << ' ' << i << " 2\n";
+  write("chain.mtx", chain.str());
+  // Each rank is signalled as soon as it has a handler.
+  write("rank.sh", R"sh(
+    caught() { echo $((0x$(sed -n 's/^SigCgt:\s*//p' /proc/$$/status) >> ($1 - 1) & 1)); }
+    (while [ "$(caught $1)" = 0 ]; do sleep 0.05; done; kill -$1 $$) &
+    exec tamis-mpi solve chain.mtx --method gmres --restart 1 --preconditioner none \
+      --max-iterations 1000000000 -o x$1.mtx)sh");
+  for (const int signal : {SIGTERM, SIGUSR1}) {
+    const std::string number = std::to_string(signal);
+    const Outcome outcome = on_ranks(2, "sh rank.sh " + number);
+    EXPECT_EQ(outcome.status, 1) << outcome.err;
+    EXPECT_THAT(outcome.out, testing::ContainsRegex("Status +cancelled"));
+    const auto x = read_matrix_market_vector<double>(path("x" + number + ".mtx"));
+    ASSERT_EQ(x.size(), rows);
+    EXPECT_GT(x.front(), 0);
+    EXPECT_GT(x.back(), 0);
+  }
 }
 
 TEST_F(MpiCommand, TheExampleSolvesPoisson) {

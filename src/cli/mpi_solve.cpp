@@ -153,19 +153,20 @@ void solve_on(const Communicator& world, Where where, const Csr<T, std::int64_t>
     solver.reset();
     solver.emplace(matrix, strategy.method_of(attempt), preconditioners.of(attempt));
   };
+  const auto on_any = [&](bool holds) { return std::ranges::max(world.gather(holds)) != 0; };
   const auto solve_column = [&](std::int64_t v, const SolveOptions& options) {
     AutomaticResult result;
     detail::with_vectors_on(
         where, std::as_const(problem.b).column(v), problem.x.column(v), [&](auto b, auto x) {
           result = strategy.run(
               {prepare,
-               [&](const SolveOptions& own_options) { return solver->solve(b, x, own_options); }},
+               [&](const SolveOptions& own_options) { return solver->solve(b, x, own_options); },
+               on_any},
               options);
         });
     return result;
   };
-  // Open MPI turns Ctrl-C into SIGTERM, and kills the ranks a second later. It only passes SIGUSR1
-  // on.
+  // Open MPI turns Ctrl-C into SIGTERM, and then kills the ranks. SIGUSR1 comes with no deadline.
   cancel_solve_on(SIGTERM);
   cancel_solve_on(SIGUSR1);
   report.columns =

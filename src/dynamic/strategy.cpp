@@ -62,8 +62,8 @@ std::optional<std::string> Strategy::prepare(const System& system, std::size_t i
 Strategy::Outcome Strategy::watch(const System& system, SolveOptions options, std::int64_t earlier,
                                   std::size_t index) const {
   std::stop_source stop;
-  const std::stop_callback pass_on(std::exchange(options.stop, stop.get_token()),
-                                   [&] { stop.request_stop(); });
+  const std::stop_token callers = std::exchange(options.stop, stop.get_token());
+  const std::stop_callback pass_on(callers, [&] { stop.request_stop(); });
   if (options.max_iterations) *options.max_iterations -= earlier;
 
   // A caller's own limit buys more patience, and the last attempt may use it all.
@@ -83,12 +83,15 @@ Strategy::Outcome Strategy::watch(const System& system, SolveOptions options, st
       mark = residual;
       marked_at = iterations;
     }
-    if (iterations - marked_at > patience && stop.request_stop()) stalled = true;
-    const double allowed = pace * (1 + std::log10(first / mark));
-    if (pace > 0 && static_cast<double>(iterations) > allowed && stop.request_stop()) slow = true;
+    if (stalled || slow) return;
+    stalled = iterations - marked_at > patience;
+    slow = !stalled && pace > 0 &&
+           static_cast<double>(iterations) > pace * (1 + std::log10(first / mark));
+    if (stalled || slow) stop.request_stop();
   };
   Outcome outcome{system.solve(options)};
-  if ((stalled || slow) && outcome.status == SolveStatus::cancelled) {
+  if ((stalled || slow) && outcome.status == SolveStatus::cancelled &&
+      !system.on_any(callers.stop_requested())) {
     outcome.status = SolveStatus::stagnated;
     outcome.was_too_slow = slow;
   }

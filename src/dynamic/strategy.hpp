@@ -30,6 +30,8 @@ class Strategy {
     /// that the caller didn't choose, the next attempt follows.
     std::function<void(const Attempt&)> prepare;
     std::function<SolveResult(const SolveOptions&)> solve;
+    /// Whether a fact holds for any process. A caller's stop may reach only one of them.
+    std::function<bool(bool)> on_any = std::identity{};
   };
 
   /// Throws as `attempts_for` does.

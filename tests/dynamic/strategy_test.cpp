@@ -11,7 +11,6 @@ namespace tamis::dynamic {
 namespace {
 
 using testing::ElementsAre;
-
 using testing::HasSubstr;
 using testing::StartsWith;
 
@@ -124,6 +123,24 @@ TEST(Strategy, ASlowAttemptGivesWayAndIsTakenUpAgainIfAllElseFails) {
     EXPECT_TRUE(result.converged());
     EXPECT_EQ(result.method_reason.ends_with("cg was too slow"), iterations_a_digit > 100);
     EXPECT_LT(result.iterations, 8.5 * iterations_a_digit);
+  }
+}
+
+TEST(Strategy, TheCallersStopOnAnyProcessOutranksGivingWay) {
+  for (const bool is_here : {true, false}) {
+    std::stop_source callers;
+    int attempts = 0;
+    const auto crawl = [&](const SolveOptions& options) {
+      SolveResult result{SolveStatus::cancelled, 0, 1};
+      while (!options.stop.stop_requested()) options.on_progress(++result.iterations, 1);
+      if (is_here) callers.request_stop();
+      return result;
+    };
+    const Strategy::System system{[&](const Attempt&) { ++attempts; }, crawl,
+                                  [&](bool holds) { return holds || !is_here; }};
+    EXPECT_EQ(Strategy(positive, {}).run(system, {.stop = callers.get_token()}).status,
+              SolveStatus::cancelled);
+    EXPECT_EQ(attempts, 1);
   }
 }
 

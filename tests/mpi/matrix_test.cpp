@@ -238,7 +238,10 @@ TYPED_TEST(OnRanks, APenaltyOnOneRankHidesNoRowsAndOneRankCanCancel) {
   if (is_last_rank()) source.request_stop();
   std::vector<double> x(own.rows);
   on_side(TypeParam{}, ones, x, [&](auto b, auto out) {
-    EXPECT_EQ(solver.solve(b, out, {.stop = source.get_token()}).status, SolveStatus::cancelled);
+    for (const std::int64_t limit : {10, 1000}) {
+      EXPECT_EQ(solver.solve(b, out, {.max_iterations = limit, .stop = source.get_token()}).status,
+                SolveStatus::cancelled);
+    }
   });
 }
 

@@ -9,6 +9,7 @@
 #include "src/cli/choices.hpp"
 #include "src/cli/console.hpp"
 #include "src/cli/output.hpp"
+#include "src/modules/lzss/host.hpp"
 #include "src/runtime/host_memory.hpp"
 #include "src/runtime/text.hpp"
 
@@ -38,7 +39,7 @@ Result compress(const Bytes& data, const LzssArguments& arguments) {
 
 Result decompress(const Bytes& container, const Hardware& hardware) {
   constexpr double core_bytes_a_second = 1.5e9;
-  const auto size = static_cast<double>(lzss_index(container).output_bytes);
+  const auto size = static_cast<double>(detail::lzss::declared_size(container));
   if (auto why = why_cpu(hardware, size / core_bytes_a_second)) {
     return {lzss_decompress(container, Cpu{hardware.threads}), why};
   }

@@ -99,6 +99,10 @@ LzssBlock read_entry(Bytes container, const Header& header, std::uint64_t block)
 
 }  // namespace
 
+std::uint64_t detail::lzss::declared_size(Bytes container) {
+  return read_header(container).data_bytes;
+}
+
 bool is_lzss_container(Bytes bytes) {
   return bytes.size() >= signature.size() &&
          std::ranges::equal(bytes.first(signature.size()), signature);

@@ -15,6 +15,9 @@ using Bytes = std::span<const std::uint8_t>;
 
 inline std::uint32_t checksum_of(Bytes bytes) { return crc32_z(0, bytes.data(), bytes.size()); }
 
+/// The size of a container's data, from its header alone. Throws ParseError.
+std::uint64_t declared_size(Bytes container);
+
 /// Throws ParseError.
 [[noreturn]] void refuse(const std::string& cause);
 

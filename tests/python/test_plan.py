@@ -262,7 +262,7 @@ def test_cupys_other_formats(rng, layout, indices):
     matrix = getattr(needs("cupyx.scipy.sparse"), f"{layout}_matrix")(a.asformat(layout))
     assert_near((tamis.plan(matrix) @ cupy.ones(6)).get(), a @ np.ones(6))
     getattr(matrix, indices)[1] = 99
-    with pytest.raises(ValueError, match="outside"):
+    with pytest.raises(ValueError, match="99, but the matrix has"):
         tamis.plan(matrix)
 
 

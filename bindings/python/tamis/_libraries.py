@@ -152,16 +152,10 @@ class CuPy(NumPy):
         require_two_dimensions(matrix.shape)
         layout = getattr(matrix, "format", None)
         # CuPy's own conversion would write out of bounds.
-        indices = (
-            [matrix.row, matrix.col]
-            if layout == "coo"
-            else [matrix.indices]
-            if layout == "csc"
-            else []
-        )
-        for array, limit in zip(indices, matrix.shape, strict=False):
-            if ((array < 0) | (array >= limit)).any():
-                raise ValueError(f"an index is outside the matrix, whose shape is {matrix.shape}")
+        if layout == "coo":
+            _require_inside(matrix.shape, (matrix.row, matrix.col))
+        elif layout == "csc":
+            _require_inside(matrix.shape, (matrix.indices,))
         matrix = matrix.tocsr() if self.is_sparse(matrix) else self._csr_matrix(matrix)
         return matrix.shape, matrix.indptr, matrix.indices, matrix.data
 

@@ -3,7 +3,7 @@ find_package(nlohmann_json REQUIRED)
 
 # What `tamis` and `tamis-mpi` share.
 add_library(tamis_cli_common STATIC
-  console.cpp output.cpp solve_problem.cpp solve_report.cpp)
+  console.cpp output.cpp solve_columns.cpp solve_problem.cpp solve_report.cpp)
 target_link_libraries(tamis_cli_common PUBLIC
   tamis::tamis CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 tamis_own_target(tamis_cli_common)

@@ -14,6 +14,7 @@
 #include "src/cli/choices.hpp"
 #include "src/cli/console.hpp"
 #include "src/cli/output.hpp"
+#include "src/runtime/stopwatch.hpp"
 #include "src/runtime/text.hpp"
 #include "src/runtime/write_all.hpp"
 
@@ -140,15 +141,14 @@ void measure_what_is_left(bench::Sweep& sweep, const BenchArguments& arguments,
     };
 
     show_step("loading");
-    const auto start = bench::Clock::now();
+    const detail::Stopwatch watch;
     task.result.machine = sweep.machine;
     bench::measure_in_children(task.result, kernels,
                                bench::job_for(task.matrix, arguments.precision == "f32"),
                                show_next_kernel, arguments.time_limit);
     bench::keep_faster_rooflines(sweep.machine, task.result.machine);
     if (run_file != nullptr) run_file->append(task.result, first);
-    const std::chrono::duration<double> spent = bench::Clock::now() - start;
-    time_left.finish(task.matrix, spent.count(), task.result.passed());
+    time_left.finish(task.matrix, watch.seconds(), task.result.passed());
     print('\n' + bench::format_result(task.result));
     // For the log of a run that has no terminal.
     if (++done < total && run_file != nullptr) {

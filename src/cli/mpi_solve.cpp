@@ -10,6 +10,7 @@
 #include "kernels/backend/array.hpp"
 #include "src/cli/choices.hpp"
 #include "src/cli/output.hpp"
+#include "src/cli/solve_columns.hpp"
 #include "src/cli/solve_problem.hpp"
 #include "src/cli/solve_report.hpp"
 #include "src/dynamic/named_preconditioners.hpp"
@@ -17,6 +18,7 @@
 #include "src/mpi/communicator.hpp"
 #include "src/mpi/load.hpp"
 #include "src/runtime/arguments.hpp"
+#include "src/runtime/stopwatch.hpp"
 #include "src/runtime/text.hpp"
 #include "tamis/mpi.hpp"
 
@@ -122,7 +124,7 @@ template <Scalar T, class Where>
 void solve_on(const Communicator& world, Where where, const Csr<T, std::int64_t>& own,
               GivenVectors given, const MultiVector<double>& coordinates,
               const SolveArguments& arguments, SolveReport& report) {
-  const dynamic::Stopwatch setup;
+  const detail::Stopwatch setup;
   const mpi::DistributedMatrix matrix(world, own, where);
   const mpi::Share rows = matrix.rows();
   SolveChoices choices = arguments.settings.choices;

@@ -1,6 +1,7 @@
 #include "src/cli/choices.hpp"
 #include "src/cli/console.hpp"
 #include "src/cli/output.hpp"
+#include "src/cli/solve_columns.hpp"
 #include "src/cli/solve_problem.hpp"
 #include "src/cli/solve_report.hpp"
 #include "src/dynamic/solver.hpp"

@@ -1,5 +1,4 @@
-// What a solve command is given, and how it goes through the columns of b. One process has all of
-// the matrix's rows, or some.
+// The b and the first guess of a solve command. One process has all of their rows, or some.
 #pragma once
 
 #include <algorithm>
@@ -96,14 +95,5 @@ struct Problem {
     return share;
   }
 };
-
-/// The first such signal cancels `solve_columns`, and a second ends the process as usual.
-void cancel_solve_on(int signal);
-
-/// Calls `solve(column, options)` for each column, until one is cancelled. Meanwhile Ctrl-C
-/// cancels, and progress is shown if `speaks`.
-std::vector<AutomaticResult> solve_columns(
-    std::int64_t columns, SolveOptions options, bool speaks,
-    const std::function<AutomaticResult(std::int64_t, const SolveOptions&)>& solve);
 
 }  // namespace tamis::cli

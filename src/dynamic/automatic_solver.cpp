@@ -8,6 +8,7 @@
 #include "src/runtime/arguments.hpp"
 #include "src/runtime/current_device.hpp"
 #include "src/runtime/instantiate.hpp"
+#include "src/runtime/stopwatch.hpp"
 #include "tamis/least_squares.hpp"
 #include "tamis/solve.hpp"
 
@@ -57,7 +58,7 @@ template <Index I>
 AutomaticSolver<T, Where>::AutomaticSolver(CsrView<T, I, Where> matrix, Where where,
                                            const SolveChoices& choices, detail::Arrays arrays) {
   dynamic::check(choices);
-  const dynamic::Stopwatch setup;
+  const detail::Stopwatch setup;
   SpmvPlan plan(matrix, where);  // It checks the matrix.
   dynamic::SystemFacts facts{{},          ComplexScalar<T>, matrix.rows,
                              matrix.cols, matrix.nnz(),     detail::is_gpu<Where>};

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include "src/runtime/stopwatch.hpp"
+
 namespace tamis::dynamic {
 namespace {
 
@@ -127,14 +129,14 @@ AutomaticResult Strategy::run(const System& system, const SolveOptions& options)
   for (std::size_t i = 0; i < list.size(); ++i) {
     const Attempt attempt = list[i];
     if (i > 0 && !is_worth_trying(attempt, setbacks)) continue;
-    const Stopwatch setup;
+    const detail::Stopwatch setup;
     const std::optional<std::string> refusal = prepare(system, i);
     total.setup_seconds += setup.seconds();
     if (refusal) {
       setbacks.push_back({attempt, "couldn't be set up, as " + *refusal, false});
       continue;
     }
-    const Stopwatch solving;
+    const detail::Stopwatch solving;
     const Outcome result = watch(system, options, iterations, i);
     total.seconds += solving.seconds();
     iterations += result.iterations;

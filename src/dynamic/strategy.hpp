@@ -1,7 +1,6 @@
 // Running an automatic solve's attempts: when it moves on, and what it says of them.
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <optional>
@@ -11,15 +10,6 @@
 #include "src/dynamic/attempts.hpp"
 
 namespace tamis::dynamic {
-
-class Stopwatch {
- public:
-  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
-};
 
 /// It depends on no timing, so all processes of a distributed solve make the same attempts.
 class Strategy {

@@ -1,12 +1,12 @@
 #include "bench/harness/timing/timer.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <limits>
 #include <numeric>
 
 #include "src/runtime/no_cuda.hpp"
+#include "src/runtime/stopwatch.hpp"
 
 namespace tamis::bench {
 namespace {
@@ -88,10 +88,9 @@ double fastest_us(Timer& timer, const Work& work, int calls, int samples) {
 }
 
 double wall_us(const Work& work) {
-  using Clock = std::chrono::steady_clock;
-  const auto start = Clock::now();
+  const detail::Stopwatch watch;
   work();
-  return std::chrono::duration<double, std::micro>(Clock::now() - start).count();
+  return 1e6 * watch.seconds();
 }
 
 double wall_us(const Work& work, Stream stream) {

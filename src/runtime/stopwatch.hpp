@@ -1,0 +1,17 @@
+// The time that has passed, by the host's clock.
+#pragma once
+
+#include <chrono>
+
+namespace tamis::detail {
+
+class Stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+}  // namespace tamis::detail

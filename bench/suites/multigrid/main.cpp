@@ -2,12 +2,12 @@
 // on.
 #include <algorithm>
 #include <filesystem>
-#include <optional>
+#include <utility>
 
-#include "bench/harness/timing/timer.hpp"
 #include "bench/suites/multigrid/product.hpp"
 #include "bench/suites/operands.hpp"
 #include "bench/suites/program.hpp"
+#include "src/runtime/stopwatch.hpp"
 #include "tamis/tamis.hpp"
 
 namespace tamis::bench {
@@ -31,8 +31,6 @@ class PeakAllocator final : public DeviceAllocator {
   std::size_t live_ = 0;
 };
 
-double milliseconds(const Work& work) { return 1e-3 * wall_us(work); }
-
 /// Those in NAME_coord.mtx, beside the matrix's file.
 MultiVector<double> coordinates_of(const Case& matrix) {
   const auto* file = std::get_if<std::filesystem::path>(&matrix.source);
@@ -55,20 +53,19 @@ double time_to_solution(const Case& matrix, Where where, const std::size_t& peak
   double update_peak_over_csr = 0;
   for (int run = 0; run < 4; ++run) {
     auto x = placed(std::vector<double>(a.rows), where);
-    std::optional<SpmvPlan<double, Where>> plan;
-    std::optional<Multigrid<double, Where>> m;
-    std::optional<Solver<double, Where>> solver;
-    SolveResult result;
-    const double plan_ms = milliseconds([&] { plan.emplace(a, where); });
-    const double multigrid_ms = milliseconds(
-        [&] { m = multigrid(a, where, {.coordinates = {xyz, nodes.length, nodes.vectors}}); });
-    const double solve_ms = milliseconds([&] {
-      solver.emplace(*plan, m->report.hermitian ? Method(Cg{}) : Method(Bicgstab{}), *m);
-      result = solver->solve(b, x, {.rule = StoppingRule::estimate});
-    });
+    detail::Stopwatch watch;
+    const auto lap_ms = [&] { return 1e3 * std::exchange(watch, {}).seconds(); };
+    const SpmvPlan<double, Where> plan(a, where);
+    const double plan_ms = lap_ms();
+    const auto m = multigrid(a, where, {.coordinates = {xyz, nodes.length, nodes.vectors}});
+    const double multigrid_ms = lap_ms();
+    Solver solver(plan, m.report.hermitian ? Method(Cg{}) : Method(Bicgstab{}), m);
+    const SolveResult result = solver.solve(b, x, {.rule = StoppingRule::estimate});
+    const double solve_ms = lap_ms();
     if (!result.converged()) throw Error(result.message());
     if (run == 0) peak_over_csr = static_cast<double>(peak) / csr_bytes;
-    const double update_ms = milliseconds([&] { m->update(a.values); });
+    m.update(a.values);
+    const double update_ms = lap_ms();
     if (run == 0) update_peak_over_csr = static_cast<double>(peak) / csr_bytes;
 
     const double total = plan_ms + multigrid_ms + solve_ms;
@@ -80,9 +77,9 @@ double time_to_solution(const Case& matrix, Where where, const std::size_t& peak
                       {"update_ms", update_ms},
                       {"iterations_run", result.iterations},
                       {"residual", result.residual},
-                      {"levels", m->report.levels.size()},
-                      {"complexity", m->report.operator_complexity},
-                      {"kept_over_csr", static_cast<double>(m->report.bytes) / csr_bytes}};
+                      {"levels", m.report.levels.size()},
+                      {"complexity", m.report.operator_complexity},
+                      {"kept_over_csr", static_cast<double>(m.report.bytes) / csr_bytes}};
     if (peak == 0) continue;
     state.counters["peak_over_csr"] = peak_over_csr;
     state.counters["update_peak_over_csr"] = update_peak_over_csr;

@@ -5,11 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <memory>
 
 #include "bench/harness/timing/timer.hpp"
+#include "bench/suites/cusparse_objects.hpp"
 #include "bench/suites/program.hpp"
-#include "src/cusparse/library.hpp"
 #include "tamis/tamis.hpp"
 
 namespace tamis::bench {
@@ -19,29 +18,18 @@ using detail::check;
 using Matrix = DeviceCsr<double>;
 using Scratch = DeviceBuffer<std::byte>;
 
-std::shared_ptr<cusparseSpMatDescr> describe(Matrix& a) {
-  cusparseSpMatDescr_t described = nullptr;
-  check(cusparseCreateCsr(&described, a.rows, a.cols, a.nnz(), a.row_offsets.data(),
-                          a.columns.data(), a.values.data(), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
-                          CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F),
-        "describe a matrix");
-  return {described, cusparseDestroySpMat};
-}
-
 Matrix cusparse_square(Matrix& a, cusparseSpGEMMAlg_t algorithm, Gpu gpu) {
   const detail::CusparseHandle handle(gpu.stream);
   Matrix c{a.rows, a.cols, {a.row_offsets.size(), gpu}};
-  const auto factor = describe(a);
-  const auto result = describe(c);
-  cusparseSpGEMMDescr_t state = nullptr;
-  check(cusparseSpGEMM_createDescr(&state), "start a product");
-  const std::shared_ptr<cusparseSpGEMMDescr> owner(state, cusparseSpGEMM_destroyDescr);
+  const auto factor = describe_csr(a.view(), a.values.data());
+  const auto result = describe_csr(c.view(), nullptr);
+  const auto state = create_object(cusparseSpGEMM_createDescr, cusparseSpGEMM_destroyDescr);
   const double one = 1;
   const double zero = 0;
   const auto call = [&](auto step, auto... rest) {
     constexpr auto plain = CUSPARSE_OPERATION_NON_TRANSPOSE;
     check(step(handle, plain, plain, &one, factor.get(), factor.get(), &zero, result.get(),
-               CUDA_R_64F, algorithm, state, rest...),
+               CUDA_R_64F, algorithm, state.get(), rest...),
           "multiply");
   };
 

@@ -15,8 +15,8 @@
 #include <unsupported/Eigen/SparseExtra>
 
 #include "bench/harness/child.hpp"
-#include "bench/harness/timing/timer.hpp"
 #include "bench/suites/program.hpp"
+#include "src/runtime/stopwatch.hpp"
 #include "tamis/formats.hpp"
 #include "tamis/generators.hpp"
 #include "tamis/matrix_market.hpp"
@@ -33,8 +33,9 @@ struct Cost {
 /// `job` returns the bytes of what it made.
 Cost median_cost(int runs, const std::function<double()>& job) {
   const auto child = [&](const LineSink& send) {
-    double bytes = 0;
-    const double wall = wall_us([&] { bytes = job(); });
+    const detail::Stopwatch watch;
+    const double bytes = job();
+    const double wall = 1e6 * watch.seconds();
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);
     send(fmt::format("{} {} {}\n", 1e6 * std::clock() / CLOCKS_PER_SEC, wall,

@@ -4,10 +4,10 @@
 
 #include <memory>
 
+#include "bench/suites/cusparse_objects.hpp"
 #include "bench/suites/operands.hpp"
 #include "bench/suites/solvers/sections.hpp"
 #include "kernels/sparse/traits.hpp"
-#include "src/cusparse/library.hpp"
 #include "tamis/tamis.hpp"
 
 namespace tamis::bench {
@@ -17,30 +17,16 @@ using Preconditioner = Operator<double, Gpu>;
 
 void check(cusparseStatus_t status) { detail::check(status, "factor or solve"); }
 
-template <class Handle>
-using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
-
-template <class Handle, class Destroy, class... Arguments>
-Owned<Handle> create(cusparseStatus_t (*make)(Handle*, Arguments...), Destroy destroy,
-                     std::type_identity_t<Arguments>... arguments) {
-  Handle handle = nullptr;
-  check(make(&handle, arguments...));
-  return {handle, destroy};
-}
-
-Owned<cusparseDnVecDescr_t> dense_vector(DeviceSpan<const double> x) {
-  return create(cusparseCreateDnVec, cusparseDestroyDnVec, std::ssize(x),
-                const_cast<double*>(x.data()), CUDA_R_64F);
+CusparseObject<cusparseDnVecDescr_t> dense_vector(DeviceSpan<const double> x) {
+  return create_object(cusparseCreateDnVec, cusparseDestroyDnVec, std::ssize(x),
+                       const_cast<double*>(x.data()), CUDA_R_64F);
 }
 
 /// One triangle of `values`, on a's pattern.
 class CusparseTriangle {
  public:
   CusparseTriangle(DeviceCsrView<double> a, double* values, Triangle triangle, Gpu gpu)
-      : matrix_(create(cusparseCreateCsr, cusparseDestroySpMat, a.rows, a.rows, a.nnz(),
-                       const_cast<int*>(a.row_offsets.data()), const_cast<int*>(a.columns.data()),
-                       values, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO,
-                       CUDA_R_64F)) {
+      : matrix_(describe_csr(a, values)) {
     const bool lower = triangle == Triangle::unit_lower;
     auto fill = lower ? CUSPARSE_FILL_MODE_LOWER : CUSPARSE_FILL_MODE_UPPER;
     auto diagonal = lower ? CUSPARSE_DIAG_TYPE_UNIT : CUSPARSE_DIAG_TYPE_NON_UNIT;
@@ -67,17 +53,17 @@ class CusparseTriangle {
                    CUSPARSE_SPSV_ALG_DEFAULT, analysis_.get(), last...));
   }
 
-  Owned<cusparseSpMatDescr_t> matrix_;
-  Owned<cusparseSpSVDescr_t> analysis_ =
-      create(cusparseSpSV_createDescr, cusparseSpSV_destroyDescr);
+  CusparseObject<cusparseSpMatDescr_t> matrix_;
+  CusparseObject<cusparseSpSVDescr_t> analysis_ =
+      create_object(cusparseSpSV_createDescr, cusparseSpSV_destroyDescr);
   DeviceBuffer<std::byte> buffer_;
 };
 
 DeviceBuffer<double> cusparse_factors(DeviceCsrView<double> a, Gpu gpu) {
   DeviceBuffer<double> values(a.nnz(), gpu);
   copy(a.values, values, gpu.stream);
-  const auto general = create(cusparseCreateMatDescr, cusparseDestroyMatDescr);
-  const auto info = create(cusparseCreateCsrilu02Info, cusparseDestroyCsrilu02Info);
+  const auto general = create_object(cusparseCreateMatDescr, cusparseDestroyMatDescr);
+  const auto info = create_object(cusparseCreateCsrilu02Info, cusparseDestroyCsrilu02Info);
   const auto call = [&](auto function, auto... last) {
     check(function(detail::CusparseHandle(gpu.stream), a.rows, a.nnz(), general.get(),
                    values.data(), a.row_offsets.data(), a.columns.data(), info.get(), last...));

@@ -14,6 +14,7 @@
 #include "tamis/generators.hpp"
 #include "tamis/tamis.h"
 #include "tests/support/gpu.hpp"
+#include "tests/support/plain_product.hpp"
 #if TAMIS_HAS_CUDA
 #include "tests/support/captured_graph.hpp"
 #endif
@@ -23,6 +24,7 @@
 namespace tamis {
 namespace {
 
+using test::plain_product;
 using testing::DoubleNear;
 using testing::Each;
 using testing::ElementsAre;
@@ -72,15 +74,6 @@ constexpr tamis_value_type type_of = std::is_same_v<T, float>                 ? 
 template <class T = double, class I = std::int32_t>
 Csr<T, I> wide(T third = 3) {
   return {2, 3, {0, 2, 3}, {2, 0, 1}, {T(2), T(1), third}};
-}
-
-Doubles times(const Csr<double>& a, const Doubles& x) {
-  Doubles y(a.rows);
-  for (std::int64_t row = 0; row < a.rows; ++row) {
-    for (auto i = a.row_offsets[row]; i < a.row_offsets[row + 1]; ++i)
-      y[row] += a.values[i] * x[a.columns[i]];
-  }
-  return y;
 }
 
 struct Place {
@@ -180,8 +173,8 @@ class CBinding : public testing::TestWithParam<Place> {
   tamis_status iterate(const char* method, tamis_preconditioner* m, const tamis_options* options) {
     Array<double> x = array(Doubles(ones.size()));
     const tamis_status status =
-        tamis_iterate(plan_of(matrix_of(laplacian)), method, m, array(times(laplacian, ones)), x,
-                      memory, options, stream, &result);
+        tamis_iterate(plan_of(matrix_of(laplacian)), method, m,
+                      array(plain_product(laplacian, ones)), x, memory, options, stream, &result);
     if (status == TAMIS_OK) {
       EXPECT_THAT(x.read(), Each(DoubleNear(1, 1e-5))) << method;
     }
@@ -338,7 +331,8 @@ TEST_P(CBinding, ASolverServesManyRightHandSides) {
       matrix_of(laplacian), side, options_of({{"preconditioner", "ilu"}}), stream, solver.place()));
   for (const double level : {1.0, -3.0}) {
     Array<double> x = array(Doubles(ones.size()));
-    TAMIS_EXPECT_OK(tamis_solver_solve(solver, array(times(laplacian, Doubles(ones.size(), level))),
+    TAMIS_EXPECT_OK(tamis_solver_solve(solver,
+                                       array(plain_product(laplacian, Doubles(ones.size(), level))),
                                        x, memory, nullptr, stream, &result));
     EXPECT_THAT(x.read(), Each(DoubleNear(level, 1e-5)));
     EXPECT_STREQ(result.method, "cg");
@@ -388,7 +382,7 @@ TEST(CBindingOnTheGpu, AProductCanBeCapturedAfterItsFirstStreamIsGone) {
       stream, [&] { TAMIS_EXPECT_OK(tamis_plan_apply(plan, x, y, TAMIS_GPU, stream.get())); });
   EXPECT_FALSE(graph.allocates());
   graph.launch();
-  EXPECT_EQ(y.read(), times(generate<double>("gen:stencil7:4"), ones));
+  EXPECT_EQ(y.read(), plain_product(generate<double>("gen:stencil7:4"), ones));
 }
 #endif
 

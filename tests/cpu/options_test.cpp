@@ -7,6 +7,7 @@
 #include "tamis/formats.hpp"
 #include "tamis/spmv_cpu.hpp"
 #include "tests/cpu/check.hpp"
+#include "tests/support/plain_product.hpp"
 
 namespace tamis::test {
 namespace {
@@ -41,21 +42,10 @@ std::vector<Matrix> matrices() {
           Matrix{3, 2, {0, 0, 0, 0}}};
 }
 
-template <class T>
-std::vector<T> exact_product(const Csr<T>& a, const std::vector<T>& x) {
-  std::vector<T> y(a.rows);
-  for (int row = 0; row < a.rows; ++row) {
-    for (int e = a.row_offsets[row]; e < a.row_offsets[row + 1]; ++e) {
-      y[row] += a.values[e] * x[a.columns[e]];
-    }
-  }
-  return y;
-}
-
 void expect_plan_of(const Matrix& a, const Plan& plan) {
   const Doubles x = integers(a.cols, 2);
   const Doubles w = integers(a.rows, 3);
-  const Doubles expected = exact_product(a, x);
+  const Doubles expected = plain_product(a, x);
   Doubles y(a.rows, NAN);
   double dot = NAN;
   plan.apply_dot(x, y, w, {&dot, 1});

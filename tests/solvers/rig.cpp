@@ -1,5 +1,6 @@
 #include "tests/solvers/rig.hpp"
 
+#include "tests/support/plain_product.hpp"
 #include "tests/support/seeded.hpp"
 
 namespace tamis::test::solvers {
@@ -277,15 +278,7 @@ Vector times(Number factor, Vector x) {
   return x;
 }
 
-Vector product(const Matrix& a, const Vector& x) {
-  Vector y(a.rows);
-  for (int row = 0; row < a.rows; ++row) {
-    for (int e = a.row_offsets[row]; e < a.row_offsets[row + 1]; ++e) {
-      y[row] += a.values[e] * x[a.columns[e]];
-    }
-  }
-  return y;
-}
+Vector product(const Matrix& a, const Vector& x) { return plain_product(a, x); }
 
 Vector adjoint_product(const Matrix& a, const Vector& y) {
   Vector x(a.cols);

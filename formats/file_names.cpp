@@ -26,12 +26,13 @@ bool is_matrix_name(const fs::path& file) {
   return has_extension(uncompressed_name(file), {".mtx", ".npz"});
 }
 
-bool is_archive(const std::filesystem::path& file) {
+bool is_archive_name(const std::filesystem::path& file) {
   return has_extension(uncompressed_name(file), {".tar", ".tgz"});
 }
 
 std::string matrix_stem(const std::filesystem::path& file) {
-  return is_matrix_name(file) || is_archive(file) ? uncompressed_name(file).stem().string() : "";
+  return is_matrix_name(file) || is_archive_name(file) ? uncompressed_name(file).stem().string()
+                                                       : "";
 }
 
 void require_name_fits(const fs::path& file, OutputFormat format) {

@@ -17,7 +17,7 @@ std::filesystem::path uncompressed_name(const std::filesystem::path& file);
 bool is_matrix_name(const std::filesystem::path& file);
 
 /// Whether it is the name of a tar file, compressed or not.
-bool is_archive(const std::filesystem::path& file);
+bool is_archive_name(const std::filesystem::path& file);
 
 /// "cant" for cant.mtx.gz, cant.npz and cant.tar.gz; nothing for a name that is not a matrix's.
 std::string matrix_stem(const std::filesystem::path& file);

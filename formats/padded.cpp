@@ -19,9 +19,9 @@ using detail::host_array;
 using detail::PaddedFormat;
 using detail::Slicing;
 
-/// Neighbouring rows of one slice. Their k-th slots are adjacent, so walking a band slot by slot
+/// Neighbouring rows of one slice. Their k-th slots are adjacent, so walking a run slot by slot
 /// touches whole cache lines, however tall the slice.
-struct Band {
+struct Run {
   static constexpr int max_rows = 32;
 
   std::array<std::int64_t, max_rows> rows;
@@ -30,22 +30,22 @@ struct Band {
   std::int64_t end_slot;  ///< Of the slice
 };
 
-void for_each_band(const Slicing& slicing, const std::function<void(const Band&)>& visit) {
+void for_each_run(const Slicing& slicing, const std::function<void(const Run&)>& visit) {
   const double rows_per_slot = (slicing.rows + 1.0) / (slicing.slots() + slicing.rows + 1.0);
-  const auto bands_per_task =
-      1 + static_cast<std::int64_t>(detail::cheap_items_per_task * rows_per_slot / Band::max_rows);
+  const auto runs_per_task =
+      1 + static_cast<std::int64_t>(detail::cheap_items_per_task * rows_per_slot / Run::max_rows);
   detail::parallel_for(
-      slicing.rows, bands_per_task * Band::max_rows, [&](std::int64_t begin, std::int64_t end) {
-        Band band{};
-        for (auto position = begin; position < end; position += band.count) {
+      slicing.rows, runs_per_task * Run::max_rows, [&](std::int64_t begin, std::int64_t end) {
+        Run run{};
+        for (auto position = begin; position < end; position += run.count) {
           const std::int64_t slice = position / slicing.height;
           const std::int64_t lane = position % slicing.height;
-          band.count =
-              std::min<std::int64_t>({Band::max_rows, slicing.height - lane, end - position});
-          band.first_slot = slicing.offsets[slice] + lane;
-          band.end_slot = slicing.offsets[slice + 1];
-          for (int k = 0; k < band.count; ++k) band.rows[k] = slicing.row_at(position + k);
-          visit(band);
+          run.count =
+              std::min<std::int64_t>({Run::max_rows, slicing.height - lane, end - position});
+          run.first_slot = slicing.offsets[slice] + lane;
+          run.end_slot = slicing.offsets[slice + 1];
+          for (int k = 0; k < run.count; ++k) run.rows[k] = slicing.row_at(position + k);
+          visit(run);
         }
       });
 }
@@ -63,12 +63,12 @@ void fill_slots(CsrView<T, I> matrix, const Slicing& slicing, std::vector<I>& co
   columns = host_array<I>(slicing.slots(), padding_column);
   values = host_array<T>(slicing.slots());
   if (matrix.nnz() == 0) return;
-  for_each_band(slicing, [&](const Band& band) {
+  for_each_run(slicing, [&](const Run& run) {
     std::int64_t k = 0;
-    for (auto slot = band.first_slot; slot < band.end_slot; slot += slicing.height, ++k) {
-      for (int lane = 0; lane < band.count; ++lane) {
-        const std::int64_t entry = matrix.row_offsets[band.rows[lane]] + k;
-        if (entry >= matrix.row_offsets[band.rows[lane] + 1]) continue;
+    for (auto slot = run.first_slot; slot < run.end_slot; slot += slicing.height, ++k) {
+      for (int lane = 0; lane < run.count; ++lane) {
+        const std::int64_t entry = matrix.row_offsets[run.rows[lane]] + k;
+        if (entry >= matrix.row_offsets[run.rows[lane] + 1]) continue;
         columns[slot + lane] = matrix.columns[entry];
         values[slot + lane] = matrix.values[entry];
       }
@@ -79,10 +79,10 @@ void fill_slots(CsrView<T, I> matrix, const Slicing& slicing, std::vector<I>& co
 /// Calls `visit(row, slot)` for every slot that is not padding, in order within each row.
 template <Index I, class Visit>
 void for_each_entry(const Slicing& slicing, const std::vector<I>& columns, Visit visit) {
-  for_each_band(slicing, [&](const Band& band) {
-    for (auto slot = band.first_slot; slot < band.end_slot; slot += slicing.height) {
-      for (int lane = 0; lane < band.count; ++lane) {
-        if (columns[slot + lane] != padding_column) visit(band.rows[lane], slot + lane);
+  for_each_run(slicing, [&](const Run& run) {
+    for (auto slot = run.first_slot; slot < run.end_slot; slot += slicing.height) {
+      for (int lane = 0; lane < run.count; ++lane) {
+        if (columns[slot + lane] != padding_column) visit(run.rows[lane], slot + lane);
       }
     }
   });

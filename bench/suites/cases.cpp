@@ -15,7 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 using detail::has_extension;
-using detail::is_archive;
+using detail::is_archive_name;
 using detail::matrix_stem;
 
 /// `walked` keeps a link to a folder above from leading round in circles.
@@ -55,7 +55,7 @@ bool is_companion(const fs::path& file, const std::set<fs::path>& stems) {
   }
   std::error_code ignored;
   const bool may_be = stem.find('_') != stem.npos || has_extension(file, {".npz"});
-  if (!may_be || is_archive(file) || !fs::is_regular_file(file, ignored)) return false;
+  if (!may_be || is_archive_name(file) || !fs::is_regular_file(file, ignored)) return false;
   try {
     detail::Contents contents = detail::open_contents(detail::InputFile(file));
     const auto name = collection_name(contents);
@@ -82,7 +82,7 @@ std::vector<fs::path> matrices_under(const fs::path& folder, PassedOver& passed_
   std::vector<fs::path> matrices;
   for (const fs::path& file : files) {
     const std::string stem = matrix_stem(file);
-    if (is_archive(file) && stems.contains(file.parent_path() / stem / stem)) {
+    if (is_archive_name(file) && stems.contains(file.parent_path() / stem / stem)) {
       passed_over.archives.push_back(file);
     } else {
       (is_companion(file, stems) ? passed_over.companions : matrices).push_back(file);

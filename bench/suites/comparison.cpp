@@ -17,9 +17,9 @@ namespace tamis::bench {
 namespace {
 
 /// One comparison's data.
-class Arena {
+class Buffers {
  public:
-  Arena(const Comparison& comparison, Stream stream)
+  Buffers(const Comparison& comparison, Stream stream)
       : workload_(comparison.make()), expected_(workload_.output_bytes), gpu_{stream} {
     workload_.on_cpu(workload_.input, expected_);
   }
@@ -63,9 +63,9 @@ class Arena {
   DeviceSpan<std::uint8_t> output_;
 };
 
-class Session {
+class ComparisonTimer {
  public:
-  Session() {
+  ComparisonTimer() {
     if (!gpu_available()) return;
     stream_ = own_stream_.emplace();
     gpu_timer_ = make_timer(Gpu{stream_});
@@ -76,27 +76,27 @@ class Session {
   void add(const Comparison& comparison) {
     for (const Candidate& candidate : comparison.candidates) {
       if (!gpu_timer_) break;
-      add(comparison, candidate.name, &Workload::gpu_items, [&](Arena& arena, State& state) {
-        const Work work = candidate.prepare(arena.poisoned_operands());
+      add(comparison, candidate.name, &Workload::gpu_items, [&](Buffers& buffers, State& state) {
+        const Work work = candidate.prepare(buffers.poisoned_operands());
         work();
-        if (!arena.gpu_output_is_right()) throw Error("wrong result");
+        if (!buffers.gpu_output_is_right()) throw Error("wrong result");
         return comparison.by_host_clock ? launched_us(work, 100, 9) : replayed_us(work, state);
       });
     }
-    add(comparison, comparison.cpu_name, &Workload::cpu_items, [this](Arena& arena, State&) {
-      const Work work = arena.cpu_work();
+    add(comparison, comparison.cpu_name, &Workload::cpu_items, [this](Buffers& buffers, State&) {
+      const Work work = buffers.cpu_work();
       return time_warm(*cpu_timer_, work, wall_us(work)).median_us;
     });
   }
 
  private:
   void add(const Comparison& comparison, const std::string& candidate, double Workload::* items,
-           const std::function<double(Arena&, State&)>& measure_us) {
+           const std::function<double(Buffers&, State&)>& measure_us) {
     add_benchmark(comparison.name + "/" + candidate, [=, this, &comparison](State& state) {
-      auto& arena = fixture(comparison.name, [&] { return Arena(comparison, stream_); });
-      const double us = measure_us(arena, state);
-      state.SetLabel(arena.workload().label);
-      state.counters["G" + comparison.unit + "/s"] = 1e-3 * arena.workload().*items / us;
+      auto& buffers = fixture(comparison.name, [&] { return Buffers(comparison, stream_); });
+      const double us = measure_us(buffers, state);
+      state.SetLabel(buffers.workload().label);
+      state.counters["G" + comparison.unit + "/s"] = 1e-3 * buffers.workload().*items / us;
       return us;
     });
   }
@@ -126,8 +126,8 @@ class Session {
 int run_comparisons(int argc, char** argv, const std::vector<Comparison>& comparisons) {
   return run_program(argc, argv, [&](const Arguments& arguments) {
     if (!arguments.empty()) throw ArgumentError("unexpected argument " + arguments.front());
-    Session session;
-    for (const Comparison& comparison : comparisons) session.add(comparison);
+    ComparisonTimer timer;
+    for (const Comparison& comparison : comparisons) timer.add(comparison);
     run_benchmarks();
     if (const auto why = why_no_gpu()) std::cerr << "Only the CPU versions ran: " << *why << '\n';
   });

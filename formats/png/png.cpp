@@ -22,7 +22,8 @@ using detail::host_array;
 /// Deflate makes no more than this from a byte.
 constexpr double most_expansion = 1032;
 
-/// What `Image::meaning` holds, and the mark of an animation. libpng is told to pass these through.
+/// What `Image::metadata` holds, and the mark of an animation. libpng is told to pass these
+/// through.
 constexpr char kept_chunks[] = "cHRM\0cICP\0eXIf\0gAMA\0iCCP\0pHYs\0sRGB\0acTL";
 
 /// libpng drops chunks past its limits on size and number, with only a warning. So it is to hold no
@@ -72,7 +73,7 @@ void read_chunks(const Reader& reader, Image& image) {
     if (std::string_view(reinterpret_cast<const char*>(chunk.name)) == "acTL") {
       refuse(reader.png, "this is an animated PNG; save one frame of it");
     }
-    image.meaning.push_back({std::to_array(chunk.name), {chunk.data, chunk.data + chunk.size}});
+    image.metadata.push_back({std::to_array(chunk.name), {chunk.data, chunk.data + chunk.size}});
   }
 }
 
@@ -199,7 +200,7 @@ void write(const std::string& path, const Image& image) {
     png_set_tRNS(png, info, nullptr, 0, &key);
   }
   png_write_info_before_PLTE(png, info);
-  for (const auto& [name, data] : image.meaning) {
+  for (const auto& [name, data] : image.metadata) {
     png_write_chunk(png, name.data(), data.data(), data.size());
   }
   png_write_info(png, info);

@@ -28,7 +28,7 @@ struct Image {
 
   bool had_palette = false;  ///< The planes hold the palette's colours, not its indices
   std::optional<std::array<std::uint16_t, 4>> transparent{};  ///< Red, green, blue and grey
-  std::vector<Chunk> meaning{};  ///< Colour space, resolution and orientation, as they were stored
+  std::vector<Chunk> metadata{};  ///< Colour space, resolution and orientation, as they were stored
 
   std::vector<std::string> channel_names() const;
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "formats/input/input_file.hpp"
+#include "formats/narrow_value.hpp"
 #include "src/cli/commands.hpp"
 #include "src/dynamic/open_matrix.hpp"
 #include "src/runtime/host_memory.hpp"
@@ -85,12 +86,7 @@ struct Problem {
     MultiVector<T> share{rows, columns, detail::host_array<T>(rows * columns)};
     for (std::int64_t v = 0; given && v < columns; ++v) {
       const auto from = given->column(given->vectors == 1 ? 0 : v).subspan(first_row, rows);
-      std::ranges::transform(from, share.column(v).begin(), [](std::complex<double> value) {
-        if constexpr (ComplexScalar<T>)
-          return value;
-        else
-          return value.real();
-      });
+      std::ranges::transform(from, share.column(v).begin(), detail::narrow_value<T>);
     }
     return share;
   }

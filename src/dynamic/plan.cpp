@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/narrow_value.hpp"
 #include "kernels/vector/own_launches.hpp"
 #include "src/runtime/arguments.hpp"
 #include "src/spmv/gpu/plan_internals.hpp"
@@ -11,12 +12,9 @@ namespace {
 
 template <Scalar T>
 T factor_as(std::complex<double> factor) {
-  if constexpr (ComplexScalar<T>) {
-    return static_cast<T>(factor);
-  } else {
-    if (factor.imag() != 0) throw ArgumentError("a real matrix takes only real factors");
-    return static_cast<T>(factor.real());
-  }
+  if (!ComplexScalar<T> && factor.imag() != 0)
+    throw ArgumentError("a real matrix takes only real factors");
+  return detail::narrow_value<T>(factor);
 }
 
 /// Counts that a plan would treat alike share one.

@@ -14,8 +14,8 @@ struct SplitColumns {
   Csr<T, std::int64_t> halo;   ///< only `halo_rows`; columns are places in `ghosts`
   std::vector<std::int32_t> halo_rows{};
   std::vector<std::int64_t> ghosts{};  ///< the other ranks' columns that are used, rising
-  std::vector<std::int64_t>
-      origins{};  ///< if asked: the place of each entry of `local`, then of `halo`
+  /// If asked for: the place of each entry of `local`, and then of `halo`.
+  std::vector<std::int64_t> origins{};
 };
 
 /// Checks the arrays. Throws ArgumentError and OutOfMemoryError.

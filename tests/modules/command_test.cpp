@@ -101,7 +101,7 @@ TEST_F(ModuleCommand, MedianKeepsMeaningPastLibpngsLimits) {
   for (int i = 0; i < 1200; ++i) notes += chunk("tEXt", "Comment\0a"s);
   const std::string large = chunk("eXIf", std::string(std::size_t{9} << 20, 'M'));
   const std::string gamma = chunk("gAMA", big_endian(45455));
-  EXPECT_EQ(filtered(one_row_png(1, 8, grey, "a", notes + gamma)).meaning.size(), 1);
+  EXPECT_EQ(filtered(one_row_png(1, 8, grey, "a", notes + gamma)).metadata.size(), 1);
   filtered(one_row_png(1, 8, grey, "a", large));
   EXPECT_NE(read("out.png").find(large), std::string::npos);
 }

@@ -18,8 +18,8 @@ struct Arrays {
         out(view_as<double>(output)) {}
 
   SpanOn<const double, Where> values;
-  SpanOn<const int, Where>
-      indices;  ///< A permutation, or the offsets of segments that are never empty
+  /// A permutation, or the offsets of segments that are never empty.
+  SpanOn<const int, Where> indices;
   SpanOn<double, Where> out;
 };
 

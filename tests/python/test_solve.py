@@ -179,3 +179,18 @@ def test_a_b_that_would_round_to_zero_is_refused(side):
 def test_only_a_fit_has_a_normal_residual():
     assert tamis.solve(np.array([[1.0], [1.0]]), np.array([1.0, 3.0])).normal_residual < 1e-8
     assert tamis.solve(np.eye(2), np.ones(2)).normal_residual is None
+
+
+@pytest.mark.parametrize("column", [0, 1, 2])
+def test_a_column_with_nan_is_the_worst_wherever_it_stands(column):
+    a = laplacian(4)
+    b = np.ones((a.shape[0], 3))
+    b[0, column] = np.nan
+    assert tamis.solve(a, b, maxiter=1).status == "non_finite"
+
+
+def test_a_count_may_be_a_whole_float():
+    a = laplacian(4)
+    assert tamis.solve(a, np.ones(a.shape[0]), maxiter=1e16).converged
+    with pytest.raises(ValueError, match="whole number"):
+        tamis.solve(a, np.ones(a.shape[0]), maxiter=2.5)

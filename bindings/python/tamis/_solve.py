@@ -1,5 +1,6 @@
 """Solving with a method and a preconditioner that Tamis chooses."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -55,9 +56,10 @@ def settings_of(**given: object) -> _core.Settings:
     for name, value in given.items():
         if value is None:
             continue
+        # A count may be written as 1e4.
+        is_whole = isinstance(value, float | np.floating) and float(value).is_integer()
         try:
-            # A count may be written as 1e4.
-            settings.set(_CORE_NAMES.get(name, name), str(value).removesuffix(".0"))
+            settings.set(_CORE_NAMES.get(name, name), f"{value:.0f}" if is_whole else str(value))
         except ValueError as error:
             raise ValueError(f"{name}: {error}") from None
     return settings
@@ -90,6 +92,12 @@ def _rounded(b: Array, library: Library, dtype: DType) -> Array:
         if ((sizes > 0).any(0) & ~is_normal.any(0)).any():
             raise ValueError(f"b is too small for a solver of {dtype}; scale it")
     return library.cast(b, dtype)
+
+
+def _badness(result: _core.Result) -> tuple[bool, float]:
+    """Order the results of several columns. NaN compares as neither more nor less."""
+    residual = result.residual
+    return result.status != "converged", math.inf if math.isnan(residual) else residual
 
 
 class Solver:
@@ -163,7 +171,7 @@ class Solver:
             )
             for one_b, one_x in zip(bs, xs, strict=True)
         ]
-        worst = max(results, key=lambda result: (result.status != "converged", result.residual))
+        worst = max(results, key=_badness)
         return Solution(
             x=xs[0] if b.ndim == 1 else xs.T,
             converged=worst.status == "converged",

@@ -63,7 +63,9 @@ class Ilut final : public Factorisation<T, Where> {
   Ilut(AssembledCsr<T, std::int32_t, Cpu> matrix, IlutOptions options, Where where)
       : where_(where),
         matrix_(std::move(matrix)),
-        factors_(pattern_of(matrix_.view()), wide_values(), options) {}
+        factors_(pattern_of(matrix_.view()), wide_values(), options) {
+    first_factors_ = std::vector<T>{};
+  }
 
   std::vector<Wide<V>> wide_values() const {
     auto wide = host_array<Wide<V>>(matrix_.nnz());
@@ -79,7 +81,7 @@ class Ilut final : public Factorisation<T, Where> {
   }
 
   TriangularPlan<T, Where> plan_for(Triangle triangle) const {
-    return {view_of<T>(factors_.pattern(), rounded_factors()), triangle, where_};
+    return {view_of<T>(factors_.pattern(), first_factors_), triangle, where_};
   }
 
   Where where_;
@@ -87,6 +89,7 @@ class Ilut final : public Factorisation<T, Where> {
   ThresholdFactors<Wide<V>> factors_;
   Array<u32, Where> row_places_ = array_of(factors_.row_places(), where_);
   Array<u32, Where> column_places_ = array_of(factors_.column_places(), where_);
+  std::vector<T> first_factors_ = rounded_factors();  ///< only until both plans are made
   TriangularPlan<T, Where> lower_ = plan_for(Triangle::unit_lower);
   TriangularPlan<T, Where> upper_ = plan_for(Triangle::upper);
   mutable Array<T, Where> between_{row_places_.size(), where_};

@@ -1,6 +1,9 @@
 // Gaussian elimination row by row, which drops small fill and exchanges columns where a pivot is
 // weak: ILUTP (Saad, Iterative Methods for Sparse Linear Systems, 10.4). The matrix's own entries
 // are never dropped, so that the pattern also serves new values.
+//
+// Rows are taken a panel at a time, each in a lane of a vector. Neighbours in the order mostly need
+// the same rows of U, which are then read once for all of them. A row's sums are the same as alone.
 #include "src/preconditioners/threshold_factors.hpp"
 
 #include <fmt/format.h>
@@ -10,6 +13,7 @@
 #include <utility>
 
 #include "kernels/backend/arithmetic.hpp"
+#include "src/modules/vectors.hpp"
 #include "src/preconditioners/minimum_degree.hpp"
 #include "src/runtime/interruption.hpp"
 
@@ -69,7 +73,7 @@ ThresholdFactors<W>::ThresholdFactors(CsrPattern<u32> matrix, std::span<const W>
                                       IlutOptions options)
     : matrix_(matrix),
       matching_(match_largest(matrix, values)),
-      row_(host_array<W>(matrix.rows)),
+      panel_(host_array<Lanes>(matrix.rows)),
       slots_(host_array<Slot>(matrix.rows)),
       upper_sizes_(host_array<double>(matrix.rows)) {
   const double most_entries = std::min<double>(
@@ -84,6 +88,7 @@ ThresholdFactors<W>::ThresholdFactors(CsrPattern<u32> matrix, std::span<const W>
     tolerance = tolerance < 0.1 ? std::max(10 * tolerance, 1e-8) : INFINITY;
   }
   for (u32& column : columns_) column = place_of_[column];
+  panel_ = std::vector<Lanes>{};
 }
 
 template <class W>
@@ -95,22 +100,25 @@ bool ThresholdFactors<W>::factor(std::vector<u32> rows, std::span<const W> value
   offsets_ = {0};
   for (auto* list : {&row_at_, &column_at_, &pivots_, &columns_}) list->clear();
   values_.clear();
-  for (std::size_t turn = 0; turn < rows.size(); ++turn) {
+  for (std::size_t turn = 0; turn < rows.size();) {
     allow_interruption();
-    const u32 row = rows[turn];
-    load_row(row, values);
-    eliminate_row(tolerance);
-    const u32 largest = std::ranges::max(upper_, {}, [&](u32 at) { return size_of(row_[at]); });
-    if (is_null(row_[largest]) && turn < matrix_.rows) {
-      // It waits until the end, so that it takes no column that another row needs.
-      rows.push_back(row);
-      columns_.resize(offsets_.back());
-      values_.resize(offsets_.back());
-    } else {
-      keep_upper_row(row, largest, tolerance);
+    const auto lanes = static_cast<int>(std::min<std::size_t>(panel_rows, rows.size() - turn));
+    for (int lane = 0; lane < lanes; ++lane) load_row(lane, rows[turn + lane], values);
+    eliminate(0, tolerance);
+    for (int lane = 0; lane < lanes; ++lane, ++turn) {
+      const u32 largest = largest_in_upper(lane);
+      if (is_null(panel_[largest][lane]) && turn < matrix_.rows) {
+        // It waits until the end, so that it takes no column that another row needs.
+        rows.push_back(u32{rows[turn]});
+      } else {
+        keep_row(lane, rows[turn], largest, tolerance);
+        eliminate(lane + 1, tolerance);
+      }
     }
-    for (const u32 column : upper_) slots_[column] = Slot::empty;
-    upper_.clear();
+    for (auto* columns : {&lower_, &upper_}) {
+      for (const u32 column : *columns) slots_[column] = {};
+      columns->clear();
+    }
     if (static_cast<double>(columns_.size()) > most_entries) return false;
   }
   return true;
@@ -123,12 +131,12 @@ W ThresholdFactors<W>::scaled(u32 row, u32 entry, std::span<const W> values) con
 }
 
 template <class W>
-void ThresholdFactors<W>::open_slot(u32 column, Slot slot) {
-  slots_[column] = slot;
-  row_[column] = W{};
+[[gnu::noinline]] void ThresholdFactors<W>::open_slot(u32 column) {
+  slots_[column].is_open = true;
+  panel_[column] = {};
   if (place_of_[column] == unplaced) return upper_.push_back(column);
-  lower_.push_back(place_of_[column]);
-  std::ranges::push_heap(lower_, std::greater{});
+  pending_.push_back(place_of_[column]);
+  std::ranges::push_heap(pending_, std::greater{});
 }
 
 template <class W>
@@ -140,39 +148,88 @@ void ThresholdFactors<W>::keep(u32 column, W value) {
 }
 
 template <class W>
-void ThresholdFactors<W>::load_row(u32 row, std::span<const W> values) {
+void ThresholdFactors<W>::load_row(int lane, u32 row, std::span<const W> values) {
   for (u32 entry = matrix_.offsets[row]; entry < matrix_.offsets[row + 1]; ++entry) {
-    open_slot(matrix_.columns[entry], Slot::given);
-    row_[matrix_.columns[entry]] = scaled(row, entry, values);
+    const u32 column = matrix_.columns[entry];
+    if (!slots_[column].is_open) open_slot(column);
+    slots_[column].kept |= 1 << lane;
+    panel_[column][lane] = scaled(row, entry, values);
   }
-  if (slots_[own_column_[row]] == Slot::empty) open_slot(own_column_[row], Slot::fill);
+  if (!slots_[own_column_[row]].is_open) open_slot(own_column_[row]);
 }
 
 template <class W>
-void ThresholdFactors<W>::eliminate_row(double tolerance) {
-  while (!lower_.empty()) {
-    std::ranges::pop_heap(lower_, std::greater{});
-    const u32 above = lower_.back();
-    lower_.pop_back();
-    const u32 column = column_at_[above];
-    const W multiplier = row_[column] / values_[pivots_[above]];
-    const bool is_large = size_of(multiplier) * std::max(upper_sizes_[above], 1.0) > tolerance;
-    if (std::exchange(slots_[column], Slot::empty) == Slot::fill && !is_large) continue;
-    keep(column, multiplier);
-    for (u32 entry = pivots_[above] + 1, end = offsets_[above + 1]; entry < end; ++entry) {
-      const u32 target = columns_[entry];
-      if (slots_[target] == Slot::empty) open_slot(target, Slot::fill);
-      row_[target] = row_[target] - multiplier * values_[entry];
+void ThresholdFactors<W>::eliminate(int first_lane, double tolerance) {
+  in_widest_vectors([&](auto /*bytes*/) {
+    while (!pending_.empty()) {
+      std::ranges::pop_heap(pending_, std::greater{});
+      const u32 above = pending_.back();
+      pending_.pop_back();
+      const u32 column = column_at_[above];
+      if (find_multipliers(above, tolerance) >> first_lane == 0) {
+        slots_[column] = {};
+      } else {
+        lower_.push_back(column);
+        subtract_upper_row(above, panel_[column]);
+      }
     }
+  });
+}
+
+template <class W>
+unsigned ThresholdFactors<W>::find_multipliers(u32 above, double tolerance) {
+  const W pivot = values_[pivots_[above]];
+  const double weight = std::max(upper_sizes_[above], 1.0);
+  Lanes& lanes = panel_[column_at_[above]];
+  for (W& value : lanes) value = value / pivot;
+  unsigned kept = slots_[column_at_[above]].kept;
+  for (int lane = 0; lane < panel_rows; ++lane)
+    kept |= unsigned{size_of(lanes[lane]) * weight > tolerance} << lane;
+  for (int lane = 0; lane < panel_rows; ++lane)
+    lanes[lane] = (kept >> lane & 1) != 0 ? lanes[lane] : W{};
+  return slots_[column_at_[above]].kept = kept;
+}
+
+template <class W>
+void ThresholdFactors<W>::subtract_upper_row(u32 above, const Lanes& lanes) {
+  // Copies, which the compiler can keep in registers.
+  const Lanes multipliers = lanes;
+  const u32* const columns = columns_.data();
+  const W* const values = values_.data();
+  const Slot* const slots = slots_.data();
+  Lanes* const panel = panel_.data();
+  for (u32 entry = pivots_[above] + 1, end = offsets_[above + 1]; entry < end; ++entry) {
+    const u32 column = columns[entry];
+    if (!slots[column].is_open) [[unlikely]]
+      open_slot(column);
+    const W value = values[entry];
+    for (int lane = 0; lane < panel_rows; ++lane)
+      panel[column][lane] = panel[column][lane] - multipliers[lane] * value;
   }
 }
 
 template <class W>
-void ThresholdFactors<W>::keep_upper_row(u32 row, u32 largest, double tolerance) {
-  const double size = upper_sizes_[row_at_.size()] = size_of(row_[largest]);
+u32 ThresholdFactors<W>::largest_in_upper(int lane) const {
+  u32 largest = upper_[0];
+  for (double size = 0; const u32 column : upper_) {
+    if (!(size_of(panel_[column][lane]) > size)) continue;
+    size = size_of(panel_[column][lane]);
+    largest = column;
+  }
+  return largest;
+}
+
+template <class W>
+void ThresholdFactors<W>::keep_row(int lane, u32 row, u32 largest, double tolerance) {
+  const auto value_in = [&](u32 column) { return panel_[column][lane]; };
+  const auto is_kept = [&](u32 column) { return (slots_[column].kept >> lane & 1) != 0; };
+  for (const u32 column : lower_) {
+    if (is_kept(column)) keep(column, value_in(column));
+  }
+  const double size = upper_sizes_[row_at_.size()] = size_of(value_in(largest));
   u32 pivot = own_column_[row];
   // With no fill allowed, an exchange could add an entry.
-  if (size_of(row_[pivot]) < weakest_pivot * size && std::isfinite(tolerance)) {
+  if (size_of(value_in(pivot)) < weakest_pivot * size && std::isfinite(tolerance)) {
     const u32 other = owner_of_[pivot] = owner_of_[largest];
     own_column_[other] = std::exchange(pivot, largest);
   }
@@ -180,33 +237,35 @@ void ThresholdFactors<W>::keep_upper_row(u32 row, u32 largest, double tolerance)
   row_at_.push_back(row);
   column_at_.push_back(pivot);
   pivots_.push_back(columns_.size());
-  keep(pivot, mended(row_[pivot]));
+  keep(pivot, mended(value_in(pivot)));
+  upper_.erase(std::ranges::find(upper_, pivot));
   for (const u32 column : upper_) {
-    if (column == pivot) continue;
-    if (slots_[column] == Slot::given || size_of(row_[column]) > tolerance * size)
-      keep(column, row_[column]);
+    if (is_kept(column) || size_of(value_in(column)) > tolerance * size)
+      keep(column, value_in(column));
   }
   offsets_.push_back(columns_.size());
+  pending_.push_back(place_of_[pivot]);
 }
 
 template <class W>
 void ThresholdFactors<W>::refactor(std::span<const W> values) {
+  auto sums = host_array<W>(matrix_.rows);
   for (u32 place = 0; place < matrix_.rows; ++place) {
     // What lands outside the row's pattern is never read.
     for (u32 entry = offsets_[place]; entry < offsets_[place + 1]; ++entry)
-      row_[columns_[entry]] = W{};
+      sums[columns_[entry]] = W{};
     const u32 row = row_at_[place];
     for (u32 entry = matrix_.offsets[row]; entry < matrix_.offsets[row + 1]; ++entry)
-      row_[place_of_[matrix_.columns[entry]]] = scaled(row, entry, values);
+      sums[place_of_[matrix_.columns[entry]]] = scaled(row, entry, values);
     for (u32 own = offsets_[place]; own < pivots_[place]; ++own) {
       const u32 above = columns_[own];
-      const W multiplier = values_[own] = row_[above] / values_[pivots_[above]];
+      const W multiplier = values_[own] = sums[above] / values_[pivots_[above]];
       for (u32 entry = pivots_[above] + 1; entry < offsets_[above + 1]; ++entry)
-        row_[columns_[entry]] = row_[columns_[entry]] - multiplier * values_[entry];
+        sums[columns_[entry]] = sums[columns_[entry]] - multiplier * values_[entry];
     }
-    row_[place] = mended(row_[place]);
+    sums[place] = mended(sums[place]);
     for (u32 own = pivots_[place]; own < offsets_[place + 1]; ++own)
-      values_[own] = row_[columns_[own]];
+      values_[own] = sums[columns_[own]];
   }
 }
 

@@ -1,10 +1,12 @@
 // The threshold factorisation itself, on the host and in double precision.
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
 #include "src/preconditioners/matching.hpp"
+#include "src/runtime/host_buffer.hpp"
 #include "tamis/factorisations.hpp"
 
 namespace tamis::detail {
@@ -27,16 +29,27 @@ class ThresholdFactors {
   const std::vector<u32>& column_places() const { return place_of_; }
 
  private:
-  enum class Slot : u8 { empty, fill, given };
+  static constexpr int panel_rows = 8;
+  /// A column of the panel.
+  struct alignas(cache_line) Lanes : std::array<W, panel_rows> {};
+  struct Slot {
+    bool is_open;
+    u8 kept;  ///< a bit for each lane that has an entry of the matrix or, later, of L
+  };
 
   /// Takes the rows in that order. Returns false if the factors would pass `most_entries`.
   bool factor(std::vector<u32> rows, std::span<const W> values, double tolerance,
               double most_entries);
-  void load_row(u32 row, std::span<const W> values);
-  void eliminate_row(double tolerance);
-  /// `largest` is the column of the row's largest entry in U.
-  void keep_upper_row(u32 row, u32 largest, double tolerance);
-  void open_slot(u32 column, Slot slot);
+  void load_row(int lane, u32 row, std::span<const W> values);
+  /// Clears the pending columns, from the rows in `first_lane` and after.
+  void eliminate(int first_lane, double tolerance);
+  /// Turns the column of that place into L's, and returns the lanes that keep their entries.
+  unsigned find_multipliers(u32 above, double tolerance);
+  void subtract_upper_row(u32 above, const Lanes& lanes);
+  /// Returns its column.
+  u32 largest_in_upper(int lane) const;
+  void keep_row(int lane, u32 row, u32 largest, double tolerance);
+  void open_slot(u32 column);
   void keep(u32 column, W value);
   W scaled(u32 row, u32 entry, std::span<const W> values) const;
 
@@ -55,10 +68,11 @@ class ThresholdFactors {
   std::vector<u32> columns_;
   std::vector<W> values_;
 
-  // The row in hand, by column.
-  std::vector<W> row_;
+  // The rows in hand, by column.
+  std::vector<Lanes> panel_;
   std::vector<Slot> slots_;
-  std::vector<u32> lower_;           ///< a heap of places
+  std::vector<u32> pending_;         ///< a heap of the places that are still to be eliminated
+  std::vector<u32> lower_;           ///< columns, by rising place
   std::vector<u32> upper_;           ///< columns
   std::vector<double> upper_sizes_;  ///< the largest entry of each row of U
 };

@@ -1,6 +1,7 @@
 // Converters between CSR and coordinate form.
 #include <algorithm>
 
+#include "formats/index_lists.hpp"
 #include "formats/sort_by_row.hpp"
 #include "src/runtime/arguments.hpp"
 #include "src/runtime/instantiate.hpp"
@@ -13,13 +14,22 @@ using detail::cheap_items_per_task;
 using detail::host_array;
 using detail::parallel_for;
 
+template <class T>
+std::vector<T> copy_of(std::span<const T> elements) try {
+  detail::require_host_memory(elements.size_bytes(), "an array");
+  std::vector<T> copy;
+  copy.reserve(elements.size());
+  detail::map_pages(copy.data(), elements.size_bytes());
+  copy.assign(elements.begin(), elements.end());
+  return copy;
+} catch (const std::bad_alloc&) {
+  detail::throw_allocation_failed(elements.size_bytes());
+}
+
 template <Index I>
 void require_below(const std::vector<I>& indices, std::int64_t bound, const char* name) {
-  const auto outside =
-      std::ranges::find_if(indices, [&](I index) { return index < 0 || index >= bound; });
-  if (outside != indices.end()) {
-    detail::refuse_index(name, outside - indices.begin(), *outside, bound);
-  }
+  const std::size_t outside = detail::first_outside<I>(indices, bound);
+  if (outside < indices.size()) detail::refuse_index(name, outside, indices[outside], bound);
 }
 
 template <Index I>
@@ -41,10 +51,9 @@ std::vector<I> row_of_each_entry(std::span<const I> offsets) {
 template <Scalar T, Index I>
 Coo<T, I> to_coo(CsrView<T, I> matrix) {
   validate(matrix);
-  Coo<T, I> coo{matrix.rows, matrix.cols, row_of_each_entry(matrix.row_offsets),
-                host_array<I>(matrix.nnz()), host_array<T>(matrix.nnz())};
-  std::ranges::copy(matrix.columns, coo.columns.begin());
-  std::ranges::copy(matrix.values, coo.values.begin());
+  Coo<T, I> coo{matrix.rows, matrix.cols, row_of_each_entry(matrix.row_offsets)};
+  coo.columns = copy_of(matrix.columns);
+  coo.values = copy_of(matrix.values);
   return coo;
 }
 
@@ -56,6 +65,12 @@ Csr<T, I> to_csr(const Coo<T, I>& matrix) {
   require_below(matrix.row_indices, matrix.rows, "row");
   require_below(matrix.columns, matrix.cols, "column");
   const CooView<T, I> coo = matrix.view();
+  if (std::ranges::is_sorted(coo.row_indices)) {
+    Csr<T, I> csr{coo.rows, coo.cols, detail::offsets_of_sorted(matrix.row_indices, coo.rows)};
+    csr.columns = copy_of(coo.columns);
+    csr.values = copy_of(coo.values);
+    return csr;
+  }
   return detail::sort_by_row<T, I>(coo.rows, coo.cols, std::ssize(coo.values),
                                    [=](detail::RowRange, auto emit) {
                                      for (std::size_t k = 0; k < coo.values.size(); ++k)

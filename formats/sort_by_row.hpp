@@ -78,13 +78,23 @@ class EntriesByColumn {
 
   /// Calls `visit(column, row, entry)`, in the entries' order.
   void for_each(RowRange owned, auto visit) const {
+    const bool has_short_rows = columns_.size() < 16 * offsets_.size();
     for (std::size_t k = 0; k < reach_.size(); ++k) {
       if (reach_[k].end <= owned.begin || owned.end <= reach_[k].begin) continue;
       auto entry = static_cast<I>(k * stretch);
       const auto end = static_cast<I>(std::min(columns_.size(), (k + 1) * stretch));
       auto row = static_cast<I>(std::ranges::upper_bound(offsets_, entry) - offsets_.begin() - 1);
-      for (const I* columns = columns_.data(); entry < end; ++row) {
-        for (const I stop = std::min(offsets_[row + 1], end); entry < stop; ++entry)
+      const I* const ends = offsets_.data() + 1;
+      const I* const columns = columns_.data();
+      if (has_short_rows) {
+        // In one loop, a visit that ignores the row pays nothing for guessing where it ends.
+        for (; entry < end; ++entry) {
+          while (entry >= ends[row]) ++row;
+          visit(columns[entry], row, entry);
+        }
+      }
+      for (; entry < end; ++row) {
+        for (const I stop = std::min(ends[row], end); entry < stop; ++entry)
           visit(columns[entry], row, entry);
       }
     }

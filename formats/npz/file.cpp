@@ -4,9 +4,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
+#include "formats/index_lists.hpp"
 #include "formats/index_range.hpp"
 #include "formats/npz/npy.hpp"
 #include "formats/sort_by_row.hpp"
@@ -297,10 +297,7 @@ std::optional<Csr<T, I>> NpzFile::read_arrays(RowRange rows) const {
 
   Coo<T, I> coo = read_triplets<T, I>();
   if (!std::ranges::is_sorted(coo.row_indices)) return to_csr(coo);
-  Csr<T, I> matrix{coo.rows, coo.cols, host_array<I>(static_cast<std::uint64_t>(coo.rows) + 1)};
-  for (const I row : coo.row_indices) ++matrix.row_offsets[row + std::size_t{1}];
-  std::partial_sum(matrix.row_offsets.begin(), matrix.row_offsets.end(),
-                   matrix.row_offsets.begin());
+  Csr<T, I> matrix{coo.rows, coo.cols, offsets_of_sorted(coo.row_indices, coo.rows)};
   matrix.columns = std::move(coo.columns);
   matrix.values = std::move(coo.values);
   return matrix;

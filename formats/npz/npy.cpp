@@ -113,6 +113,16 @@ std::span<char> NpyArray::read_bytes(std::int64_t count) {
   return bytes_;
 }
 
+bool NpyArray::is_swapped() const {
+  return type_[0] == (std::endian::native == std::endian::little ? '>' : '<');
+}
+
+void NpyArray::read_elements(std::span<char> bytes) {
+  if (std::ssize(bytes) > bytes_left_) refuse("has too few elements");
+  if (source_.read(bytes) < bytes.size()) refuse("is shorter than its header declares");
+  bytes_left_ -= std::ssize(bytes);
+}
+
 template <class Number>
 void NpyArray::refill(Batch<Number>& batch) {
   const std::int64_t width = is_complex() ? (element_bytes_ + 1) / 2 : element_bytes_;
@@ -120,7 +130,7 @@ void NpyArray::refill(Batch<Number>& batch) {
   if (count == 0) refuse("has too few elements");
   char* const bytes = read_bytes(count * width).data();
   bytes_left_ -= count * width;
-  if (type_[0] == (std::endian::native == std::endian::little ? '>' : '<')) {
+  if (is_swapped()) {
     for (std::int64_t k = 0; k < count; ++k)
       std::reverse(bytes + k * width, bytes + (k + 1) * width);
   }

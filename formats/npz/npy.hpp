@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/index_lists.hpp"
 #include "formats/input/unpack.hpp"
 #include "formats/read/matrix_file.hpp"
 
@@ -41,6 +42,11 @@ class NpyArray {
   /// Fills `indices` as `next_index` would, and faster.
   template <Index I>
   void read_indices(std::span<I> indices, std::int64_t count) {
+    if (read_unchanged(indices, 'i')) {
+      const std::size_t outside = first_outside<I>(indices, count);
+      if (outside < indices.size()) refuse_index(indices[outside], count);
+      return;
+    }
     read_into(indices, integers_, [&](std::int64_t index) {
       if (index < 0 || index >= count) refuse_index(index, count);
     });
@@ -49,6 +55,7 @@ class NpyArray {
   /// Fills `values` as `next_value` would. If the array is complex, so must T be.
   template <Scalar T>
   void read_values(std::span<T> values) {
+    if (read_unchanged(values, ComplexScalar<T> ? 'c' : 'f')) return;
     if constexpr (ComplexScalar<T>) {
       for (T& value : values) value = T(next_value());
     } else {
@@ -96,6 +103,19 @@ class NpyArray {
     }
   }
 
+  /// Does nothing, and returns false, unless the next elements are stored just as they are wanted.
+  template <class Element>
+  bool read_unchanged(std::span<Element> elements, char kind) {
+    if (kind != kind_ || element_bytes_ != sizeof(Element) || is_swapped() ||
+        !integers_.numbers.empty() || !numbers_.numbers.empty()) {
+      return false;
+    }
+    read_elements({reinterpret_cast<char*>(elements.data()), elements.size_bytes()});
+    return true;
+  }
+
+  bool is_swapped() const;
+  void read_elements(std::span<char> bytes);
   template <class Number>
   void refill(Batch<Number>& batch);
   void parse_header(std::string_view header);

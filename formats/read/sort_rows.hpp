@@ -9,6 +9,21 @@
 
 namespace tamis::detail {
 
+/// Whether columns rise in all of these rows: they then fail to only where a row starts. Counting
+/// so takes no branch for each row.
+template <Index I>
+bool rows_rise(std::span<const I> offsets, const I* columns) {
+  const I last = offsets.back();
+  I falls = 0;
+#pragma omp simd reduction(+ : falls)
+  for (std::int64_t k = offsets.front(); k < last - 1; ++k) falls += columns[k] >= columns[k + 1];
+  for (std::size_t row = 1; row < offsets.size() && offsets[row] < last; ++row) {
+    const I start = offsets[row];
+    if (start > offsets[row - 1]) falls -= columns[start - 1] >= columns[start];
+  }
+  return falls == 0;
+}
+
 /// Sorts each row by column, keeping the order of repeats. Returns the rows that have repeats,
 /// rising, and counted as in a file where the first is `first_row`.
 template <Scalar T, Index I>
@@ -17,6 +32,8 @@ std::vector<I> sort_rows(Csr<T, I>& matrix, std::int64_t first_row) {
   const auto grain = 1 + static_cast<std::int64_t>(cheap_items_per_task * rows_per_entry);
   std::vector<std::vector<I>> repeats_by_task(matrix.rows / grain + 1);
   parallel_for(matrix.rows, grain, [&](std::int64_t begin, std::int64_t end) {
+    const auto offsets = std::span(matrix.row_offsets).subspan(begin, end - begin + 1);
+    if (rows_rise<I>(offsets, matrix.columns.data())) return;
     std::vector<std::pair<I, I>> order;
     std::vector<T> unsorted;
     for (auto row = begin; row < end; ++row) {

@@ -2,8 +2,7 @@
 //
 // A lane for each vector: a tile of a list's rows of Y stays in registers while the list's rows of
 // X pass. A column costs one tile of X, which the rows of a list share. Weak on scattered entries,
-// which each load and store a tile of Y, and on a few vectors, where decoding takes most of the
-// time.
+// which each load and store a tile of Y.
 //
 // This is compiled once for each instruction set, under the rule at the top of kernels.hpp.
 #pragma once

@@ -6,7 +6,7 @@
 
 #include "src/runtime/instantiate.hpp"
 #include "src/runtime/threads.hpp"
-#include "src/spmv/cpu/batch.hpp"
+#include "src/spmv/cpu/batch_kernels.hpp"
 #include "src/spmv/cpu/block_product.hpp"
 #include "src/spmv/cpu/packed_matrix.hpp"
 #include "src/spmv/cpu/scale.hpp"
@@ -27,6 +27,38 @@ void scale_rows(V beta, Strided<V> y, std::int64_t rows, std::int64_t vectors) {
   } else {
     for (std::int64_t row = 0; row < rows; ++row) scale(beta, &y(row, 0), vectors);
   }
+}
+
+/// Whether a list is the first to reach these rows, and so may overwrite them.
+bool claim(RowSet* written, std::uint32_t row, int height) {
+  if (written == nullptr || (*written)[row]) return false;
+  for (int level = 0; level < height; ++level) (*written)[row + level] = true;
+  return true;
+}
+
+/// Two to four vectors, whose sums take less time than writing a batch and reading it back would.
+template <class V>
+using NarrowTile = Tile<V, 2, 16>;
+
+/// Multiplies bands or slices as they are decoded, to the same bits as by way of a batch.
+template <class V>
+[[gnu::flatten]] void multiply_directly(const Part& part, auto value_in, RowSet* written,
+                                        const NarrowTile<V> tile) {
+  walk_lists(part, [&]<int Rows>(std::uint32_t row, Height<Rows>, auto columns) {
+    typename NarrowTile<V>::Sums sums[Rows]{};
+    columns([&](std::uint32_t column, std::size_t slot) {
+      const auto x = tile.load_x(column);
+#pragma GCC unroll 3
+      for (int level = 0; level < Rows; ++level) {
+        const V value = value_in(slot + level * slice_lanes);
+        sums[level].first.add_product(value, x.first);
+        sums[level].second.add_product(value, x.second);
+      }
+    });
+    const bool overwrites = claim(written, row, Rows);
+#pragma GCC unroll 3
+    for (int level = 0; level < Rows; ++level) tile.add_to_y(row + level, sums[level], overwrites);
+  });
 }
 
 /// Decodes bands or slices, and calls `consume` for each full batch and the last. If `written` is
@@ -53,11 +85,7 @@ template <class V>
       }
       ++count;
     });
-    const bool overwrites = written != nullptr && !(*written)[row];
-    if (overwrites) {
-      for (int level = 0; level < height; ++level) (*written)[row + level] = true;
-    }
-    batch.lists[lists++] = {row, static_cast<std::uint16_t>(count), overwrites};
+    batch.lists[lists++] = {row, static_cast<std::uint16_t>(count), claim(written, row, height)};
   });
   flush();
 }
@@ -183,9 +211,18 @@ struct Product {
       mirror(batch, part.twins);
       kernels.batch(batch, alpha, part_x, y, vectors);
     };
+    const bool is_narrow = vectors >= 2 && vectors <= 4 && x.vector_stride == 1 &&
+                           y.vector_stride == 1 && block.kind != BlockKind::tile &&
+                           part.twins == Twins::none;
     with_values<V>(part, [&](auto value_in) {
       if (part.layout == Layout::scattered) {
         decode_scattered<V>(part, value_in, add);
+      } else if (is_narrow) {
+        multiply_directly<V>(part, value_in, written,
+                             {alpha,
+                              {part_x.first, part_x.element_stride, 1},
+                              {y.first, y.element_stride, 1},
+                              static_cast<int>(vectors)});
       } else {
         decode_lists<V>(part, value_in, written, add);
       }

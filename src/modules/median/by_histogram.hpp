@@ -34,9 +34,9 @@ inline const u8* step_at(u8 bin) {
   return &steps[bins - bin];
 }
 
-/// Calls `found(x, y, bin, rank)` for each window: its median is in `bin`, and `rank` of the
-/// window's keys in that bin come before it.
-void slide_histograms(const Keys<u8>& keys, int width, int height, int size, auto found) {
+/// `Count` must hold the number of a window's keys.
+template <class Count>
+void slide_with_counts(const Keys<u8>& keys, int width, int height, int size, auto found) {
   // Column 0 is empty, and is what leaves a row's first window.
   std::vector<Cumulative<u8>> columns(width + size);
   const auto change_column = [&](int x, const u8* __restrict added, const u8* __restrict removed) {
@@ -48,17 +48,17 @@ void slide_histograms(const Keys<u8>& keys, int width, int height, int size, aut
     for (int y = 0; y < size - 1; ++y) change_column(x, step_at(keys.row(y)[x]), nothing);
   }
 
-  const auto half = static_cast<std::int16_t>(size * size / 2);
+  const auto half = static_cast<Count>(size * size / 2);
   for (int y = 0; y < height; ++y) {
     const u8* entering = keys.row(y + size - 1);
     const u8* leaving = keys.row(std::max(y - 1, 0));
-    Cumulative<std::int16_t> window;
+    Cumulative<Count> window;
     for (int last = 0; last < width + size - 1; ++last) {
       const int x = last - (size - 1);
       change_column(last, step_at(entering[last]), y > 0 ? step_at(leaving[last]) : nothing);
       const auto& added = columns[last + 1].through;
       const auto& removed = columns[std::max(x, 0)].through;
-      std::int16_t below = 0;
+      Count below = 0;
       for (int bin = 0; bin < bins; ++bin) {
         window.through[bin] += static_cast<std::int8_t>(added[bin] - removed[bin]);
         below += window.through[bin] <= half ? 1 : 0;
@@ -66,6 +66,13 @@ void slide_histograms(const Keys<u8>& keys, int width, int height, int size, aut
       if (x >= 0) found(x, y, below, half - (below > 0 ? window.through[below - 1] : 0));
     }
   }
+}
+
+/// Calls `found(x, y, bin, rank)` for each window: its median is in `bin`, and `rank` of the
+/// window's keys in that bin come before it.
+void slide_histograms(const Keys<u8>& keys, int width, int height, int size, auto found) {
+  if (size * size <= UINT8_MAX) return slide_with_counts<u8>(keys, width, height, size, found);
+  slide_with_counts<std::int16_t>(keys, width, height, size, found);
 }
 
 inline void filter_by_histogram(const Tile<u8>& tile) {

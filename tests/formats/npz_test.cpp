@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <climits>
 #include <cmath>
 #include <map>
 
@@ -164,6 +165,18 @@ TEST_F(Npz, AnyEntriesAndAnyRowsOfThemAreAsInMatrixMarket) {
   }
 }
 
+TEST_F(Npz, OneRowOutOfOrderAmongEmptyOnesIsSorted) {
+  for (std::size_t first = 0; first < 6; first += 2) {
+    Integers columns{1, 2, 0, 2, 0, 1};
+    std::swap(columns[first], columns[first + 1]);
+    const auto file = npz_with({{"shape", integers({7, 3})},
+                                {"indptr", integers({0, 0, 2, 2, 2, 4, 6, 6})},
+                                {"indices", integers(columns)},
+                                {"data", integers(columns)}});
+    EXPECT_EQ(read_matrix<double>(file).values, (std::vector<double>{1, 2, 0, 2, 0, 1}));
+  }
+}
+
 TEST_F(Npz, MayItselfBePacked) {
   const std::string bytes = content_of(sample("csc_array"));
   for (const std::string& packed :
@@ -196,6 +209,8 @@ TEST_F(Npz, ArraysThatDisagreeAreRefusedByName) {
     };
     EXPECT_TRUE(fault("indices", integers({0, 2}), "indices.npy has the index 2"));
     EXPECT_TRUE(fault("indices", integers({-1, 0}), "indices.npy has the index -1"));
+    EXPECT_TRUE(fault("indices", npy("<i4", std::vector{1, 2}), "has the index 2"));
+    EXPECT_TRUE(fault("indices", npy("<i4", std::vector{1, INT_MIN}), "has the index -2147483648"));
     EXPECT_TRUE(fault("indices", doubles({0, 1}), "must hold integers"));
     EXPECT_TRUE(fault("indices", integers({0}), "indices.npy has 1 elements"));
     EXPECT_TRUE(fault("indptr", integers({0, 2}), "indptr.npy has 2 elements"));

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "src/modules/vectors.hpp"
 #include "tests/solvers/problems.hpp"
 #include "tests/support/seeded.hpp"
 
@@ -219,6 +220,18 @@ TEST_P(Solve, IlutFollowsNewValues) {
   for (std::size_t e = 0; e < a.values.size(); e += 2) a.values[e] *= 2;
   exact.update(a.values);
   EXPECT_LT(residual_of(a, b, exact.apply(b)), 16 * epsilon);
+}
+
+TEST_P(Solve, IlutHasTheSameBitsInEveryInstructionSet) {
+  const Matrix a = disguised(rig, 61, 1);
+  const Vector b = rig.rounded(random_vector(a.rows, 1));
+  const Vector expected = rig.inverse(a, IlutOptions{}).apply(b);
+  using detail::cpu::Isa;
+  for (const Isa isa : {Isa::portable, Isa::avx2}) {
+    const Isa before = std::exchange(detail::widest_allowed, isa);
+    EXPECT_EQ(rig.inverse(a, IlutOptions{}).apply(b), expected);
+    detail::widest_allowed = before;
+  }
 }
 
 TEST_P(Solve, FactorsTakeEmptyAndNonFiniteMatrices) {

@@ -49,7 +49,8 @@ std::vector<u32> inverse_order(const std::vector<u32>& order) {
 std::vector<u32> order_for_little_fill(CsrPattern<u32> matrix, const Matching& matching) {
   require_host_memory(16.0 * matrix.entries + 128.0 * matrix.rows, "an order of elimination");
   std::vector<std::vector<u32>> neighbours(matrix.rows);
-  for (u32 row = 0; row < matrix.rows; ++row) neighbours[row].reserve(2 * matrix.length(row));
+  for (u32 row = 0; row < matrix.rows; ++row)
+    neighbours[row].reserve(std::size_t{2} * matrix.length(row));
   for (u32 row = 0; row < matrix.rows; ++row) {
     for (u32 entry = matrix.offsets[row]; entry < matrix.offsets[row + 1]; ++entry) {
       const u32 other = matching.row_of_column[matrix.columns[entry]];

@@ -49,8 +49,8 @@ template <class V>
     columns([&](std::uint32_t column, std::size_t slot) {
       const auto x = tile.load_x(column);
 #pragma GCC unroll 3
-      for (int level = 0; level < Rows; ++level) {
-        const V value = value_in(slot + level * slice_lanes);
+      for (int level = 0; level < Rows; ++level, slot += slice_lanes) {
+        const V value = value_in(slot);
         sums[level].first.add_product(value, x.first);
         sums[level].second.add_product(value, x.second);
       }

@@ -20,7 +20,9 @@ std::size_t first_outside(std::span<const I> indices, std::int64_t count) {
   const auto last = static_cast<U>(std::min(count - 1, max_index<I>));
   const auto negative_if_outside = [=](U index) { return static_cast<I>(index | (last - index)); };
   I signs = 0;
+#ifndef __clang__  // which needs no telling, and warns where it declines
 #pragma omp simd reduction(| : signs)
+#endif
   for (std::size_t k = 0; k < indices.size(); ++k) signs |= negative_if_outside(indices[k]);
   if (signs >= 0) return indices.size();
   return std::ranges::find_if(indices, [=](I index) { return negative_if_outside(index) < 0; }) -

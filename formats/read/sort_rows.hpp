@@ -15,7 +15,9 @@ template <Index I>
 bool rows_rise(std::span<const I> offsets, const I* columns) {
   const I last = offsets.back();
   I falls = 0;
+#ifndef __clang__  // which needs no telling, and warns where it declines
 #pragma omp simd reduction(+ : falls)
+#endif
   for (std::int64_t k = offsets.front(); k < last - 1; ++k) falls += columns[k] >= columns[k + 1];
   for (std::size_t row = 1; row < offsets.size() && offsets[row] < last; ++row) {
     const I start = offsets[row];

@@ -44,20 +44,21 @@ using NarrowTile = Tile<V, 2, 16>;
 template <class V>
 [[gnu::flatten]] void multiply_directly(const Part& part, auto value_in, RowSet* written,
                                         const NarrowTile<V> tile) {
-  walk_lists(part, [&]<int Rows>(std::uint32_t row, Height<Rows>, auto columns) {
-    typename NarrowTile<V>::Sums sums[Rows]{};
+  walk_lists(part, [&](std::uint32_t row, auto height, auto columns) {
+    constexpr int rows = decltype(height)::value;
+    typename NarrowTile<V>::Sums sums[rows]{};
     columns([&](std::uint32_t column, std::size_t slot) {
       const auto x = tile.load_x(column);
 #pragma GCC unroll 3
-      for (int level = 0; level < Rows; ++level, slot += slice_lanes) {
+      for (int level = 0; level < rows; ++level, slot += slice_lanes) {
         const V value = value_in(slot);
         sums[level].first.add_product(value, x.first);
         sums[level].second.add_product(value, x.second);
       }
     });
-    const bool overwrites = claim(written, row, Rows);
+    const bool overwrites = claim(written, row, rows);
 #pragma GCC unroll 3
-    for (int level = 0; level < Rows; ++level) tile.add_to_y(row + level, sums[level], overwrites);
+    for (int level = 0; level < rows; ++level) tile.add_to_y(row + level, sums[level], overwrites);
   });
 }
 

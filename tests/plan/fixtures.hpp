@@ -8,6 +8,7 @@
 #include <functional>
 #include <limits>
 #include <numeric>
+#include <optional>
 #include <random>
 
 #include "src/runtime/hash.hpp"
@@ -222,6 +223,34 @@ inline Matrix symmetric_mesh(MeshShape shape = {}) {
     std::ranges::sort(columns);
     return columns;
   }));
+}
+
+/// Each row for which `replacement` gives columns has those, and random values, instead of its own.
+inline Matrix with_rows_replaced(const Matrix& matrix,
+                                 const std::function<std::optional<Columns>(int)>& replacement) {
+  Matrix result{matrix.rows, matrix.cols};
+  Random random(matrix.rows);
+  for (int row = 0; row < matrix.rows; ++row) {
+    const auto columns = replacement(row);
+    for (const int column : columns.value_or(Columns{})) {
+      result.columns.push_back(column);
+      result.values.push_back(random_value(random));
+    }
+    for (int i = matrix.row_offsets[row]; !columns && i < matrix.row_offsets[row + 1]; ++i) {
+      result.columns.push_back(matrix.columns[i]);
+      result.values.push_back(matrix.values[i]);
+    }
+    result.row_offsets.push_back(static_cast<int>(result.nnz()));
+  }
+  return result;
+}
+
+inline Matrix bordered_mesh() {
+  const Matrix mesh = symmetric_mesh();
+  Columns all(mesh.cols);
+  std::iota(all.begin(), all.end(), 0);
+  return with_rows_replaced(
+      mesh, [&](int row) { return row == 300 ? std::optional(all) : std::nullopt; });
 }
 
 /// Its diagonals lie within a band of 128 rows, across two, and a whole number of bands away.

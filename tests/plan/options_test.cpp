@@ -280,6 +280,17 @@ TEST_F(PlanOption, EveryLayoutTakesRowMajorVectors) {
   }
 }
 
+TEST_F(PlanOption, TilesAndBandsTakeVectorsAbreast) {
+  for (const Matrix& matrix : {bordered_mesh(), symmetric_bands()}) {
+    const SpmvPlan plan(matrix, Gpu{}, {.expected_products = many_products});
+    EXPECT_THAT(plan.report().regions.at(0).layout, testing::AnyOf("tiles", "bands"));
+    for (const Order order : {Order::row_major, Order::column_major}) {
+      check_vectors(matrix, plan, -1.5, Block<double>(matrix.cols, 7, Order::row_major, 1, 10),
+                    0.25, Block<double>(matrix.rows, 7, order, 2, 30));
+    }
+  }
+}
+
 TEST_F(PlanOption, SlicesWithCodedValuesTakeManyVectors) {
   const auto with_values = [](auto value_of) {
     Matrix matrix = constant_but_for_the_diagonal();

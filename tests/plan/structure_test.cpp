@@ -42,26 +42,6 @@ Csr<T> hermitian(const Matrix& symmetric) {
   return matrix;
 }
 
-/// Each row for which `replacement` gives columns has those, and random values, instead of its own.
-Matrix with_rows_replaced(const Matrix& matrix,
-                          const std::function<std::optional<Columns>(int)>& replacement) {
-  Matrix result{matrix.rows, matrix.cols};
-  Random random(matrix.rows);
-  for (int row = 0; row < matrix.rows; ++row) {
-    const auto columns = replacement(row);
-    for (const int column : columns.value_or(Columns{})) {
-      result.columns.push_back(column);
-      result.values.push_back(random_value(random));
-    }
-    for (int i = matrix.row_offsets[row]; !columns && i < matrix.row_offsets[row + 1]; ++i) {
-      result.columns.push_back(matrix.columns[i]);
-      result.values.push_back(matrix.values[i]);
-    }
-    result.row_offsets.push_back(static_cast<int>(result.nnz()));
-  }
-  return result;
-}
-
 TEST_F(PlanStructure, TilesFindTheLocalityThatANumberingHides) {
   const PlanRegion region = first_region(symmetric_mesh());
   EXPECT_EQ(region.layout, "tiles");
@@ -112,12 +92,7 @@ TEST_F(PlanStructure, TilesKeepWhatIsNotSymmetricExactly) {
 }
 
 TEST_F(PlanStructure, ADenseRowGoesToSlices) {
-  const Matrix mesh = symmetric_mesh();
-  Columns all(mesh.cols);
-  std::iota(all.begin(), all.end(), 0);
-  const Matrix bordered = with_rows_replaced(
-      mesh, [&](int row) { return row == 300 ? std::optional(all) : std::nullopt; });
-  const PlanReport report = check_plan(bordered);
+  const PlanReport report = check_plan(bordered_mesh());
   ASSERT_EQ(report.regions.size(), 2U);
   EXPECT_EQ(report.regions[0].layout + ", " + report.regions[1].layout, "tiles, slices");
 }

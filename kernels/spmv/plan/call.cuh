@@ -16,10 +16,19 @@ struct RegionCall {
   Strided<V> x;
   RowWriter<V> writer;
   Scratch<V> scratch;
+  Abreast abreast;
 
   SplitRows<V> split(const DeviceBuffer<Piece>& pieces) const {
     return {pieces.data(), scratch.piece_sums, scratch.arrivals};
   }
 };
+
+/// Turns to a worker's own vector, and returns its place in the launch for that one.
+template <class V>
+__device__ u32 take_own_vector(Abreast abreast, u32 worker, Strided<V>& x, RowWriter<V>& writer) {
+  x.data += abreast.vector_of(worker);
+  writer.output.y += abreast.vector_of(worker) * abreast.y_step;
+  return abreast.place_of(worker);
+}
 
 }  // namespace tamis::detail

@@ -28,7 +28,7 @@ void for_each_launch(const Region<V>& region, Product<V> product, Scratch<V> scr
   const bool stacked = region.strips.count > 1;
   const RowWriter<V> first = stacked ? RowWriter<V>{{one<V>, V{}, scratch.strip_sums}} : writer;
   with_reader(region.values, [&]<class Values>(Values values) {
-    const RegionCall<Values> call{region, values, product.x, first, scratch};
+    const RegionCall<Values> call{region, values, product.x, first, scratch, product.abreast};
     if constexpr (is_by_row<Values>) {
       with_kernel(std::get<SliceLayout>(region.layout), call, use);
     } else {

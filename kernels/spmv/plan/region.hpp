@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "kernels/backend/scalar.hpp"
+#include "kernels/spmv/plan/abreast.hpp"
 #include "kernels/spmv/plan/bands/layout.hpp"
 #include "kernels/spmv/plan/panels/layout.hpp"
 #include "kernels/spmv/plan/slices/layout.hpp"
@@ -47,6 +48,12 @@ struct Region : Arrangement {
   const V* diagonal = nullptr;  ///< from its first row, if the layout leaves the diagonal out
   bool starts_early = false;
 
+  /// Other layouts meet in scratch, which has room for one vector.
+  bool takes_vectors_abreast() const {
+    return diagonal == nullptr && (std::holds_alternative<BandLayout>(layout) ||
+                                   std::holds_alternative<TileLayout>(layout));
+  }
+
   std::size_t bytes() const {
     return values.bytes() + sources.size_bytes() +
            std::visit([](const auto& any) { return any.bytes(); }, layout);
@@ -59,6 +66,7 @@ struct Product {
   Output<V> output{};
   const V* dot_weights = nullptr;
   u32 y_stride = 1;
+  Abreast abreast{};  ///< of which x and y are the first
 };
 
 /// Regions run one after another, so they share all of this but `dot_parts`. A part that no warp

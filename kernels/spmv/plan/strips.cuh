@@ -5,8 +5,8 @@
 // Weak: a second launch, which only a large matrix can hide.
 #pragma once
 
+#include "kernels/backend/gpu/lanes.cuh"
 #include "kernels/backend/gpu/launch.cuh"
-#include "kernels/spmv/plan/lanes.cuh"
 #include "kernels/spmv/plan/writer.cuh"
 
 namespace tamis::detail {

@@ -1,7 +1,7 @@
 // A small set that a warp keeps in its registers.
 #pragma once
 
-#include "kernels/spmv/plan/lanes.cuh"
+#include "kernels/backend/gpu/lanes.cuh"
 
 namespace tamis::detail {
 

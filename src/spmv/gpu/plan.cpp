@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <optional>
 
@@ -94,20 +95,34 @@ struct Call {
     return all;
   }
 
-  /// A plan with any other layout than slices takes the vectors one by one, where they lie.
   void multiply_pass(V alpha, Vectors<const V> x, V beta, Vectors<V> y) const {
+    const auto product_from = [&](u32 v, u32 abreast_bits) {
+      return Product<V>{{x.vector(v), static_cast<u32>(x.element_stride * sizeof(V))},
+                        {alpha, beta, y.vector(v)},
+                        nullptr,
+                        static_cast<u32>(y.element_stride),
+                        {abreast_bits, y.vector_stride}};
+    };
+    const auto takes_all = [&](const Region<V>& region) {
+      return SeveralVectors<V>::takes(region, x.count);
+    };
+    // Kernels for one vector need a scaled copy of it, and there is room for only one.
     const auto& factors = matrix.column_factors.factors;
-    if (in_every_region([&](auto& region) { return SeveralVectors<V>::takes(region, x.count); })) {
-      return matrix.for_each_region([&](const Region<V>& region) {
-        SeveralVectors<V>::multiply(region, factors.data(), alpha, x, beta, y, scratch(), stream());
-      });
+    if (!factors.empty() && !in_every_region(takes_all)) {
+      for (u32 v = 0; v < x.count; ++v) multiply(product_from(v, 0));
+      return;
     }
-    for (u32 v = 0; v < x.count; ++v) {
-      multiply({{x.vector(v), static_cast<u32>(x.element_stride * sizeof(V))},
-                {alpha, beta, y.vector(v)},
-                nullptr,
-                static_cast<u32>(y.element_stride)});
-    }
+    matrix.for_each_region([&](const Region<V>& region) {
+      if (takes_all(region)) {
+        return SeveralVectors<V>::multiply(region, factors.data(), alpha, x, beta, y, scratch(),
+                                           stream());
+      }
+      const bool abreast = region.takes_vectors_abreast() && x.element_stride > 1;
+      for (u32 v = 0, bits = 0; v < x.count; v += 1U << bits) {
+        if (abreast) bits = std::bit_width(x.count - v) - 1;
+        detail::multiply(region, product_from(v, bits), scratch(), stream());
+      }
+    });
   }
 
   static V* values(DeviceBuffer<std::byte>& bytes) { return reinterpret_cast<V*>(bytes.data()); }

@@ -1,14 +1,15 @@
 // The product of bands.
 //
-// Threads: a warp a band, a lane four rows that are 32 apart. Every load is contiguous.
+// Threads: a warp a band, a lane four rows that are 32 apart. Every load is contiguous. With
+// vectors abreast, neighbouring lanes have the same rows of different vectors.
 // Bytes: a value's code and a bit for each row and diagonal; the bit alone where diagonals are
 // constant or mirrored. Mirror images, x and y once, if L2 holds the distance between diagonals.
 // Weak: a warp takes many steps, so a small matrix leaves the device idle.
 #pragma once
 
+#include "kernels/backend/gpu/lanes.cuh"
 #include "kernels/spmv/plan/bands/layout.hpp"
 #include "kernels/spmv/plan/call.cuh"
-#include "kernels/spmv/plan/lanes.cuh"
 #include "kernels/spmv/plan/values.cuh"
 #include "kernels/spmv/plan/writer.cuh"
 
@@ -34,21 +35,21 @@ struct BandReader {
   };
 
   /// x for the lane's row j. `start` may have wrapped.
-  __device__ static V element(const V* x, u32 start, int j) {
-    return (x + lane_id() + static_cast<int>(start))[j * std::ptrdiff_t{warp_size}];
+  __device__ static V element(const V* x, u32 start, int lane, int j) {
+    return (x + lane + static_cast<int>(start))[j * std::ptrdiff_t{warp_size}];
   }
-  __device__ static V element(Strided<V> x, u32 start, int j) {
-    return x[start + j * warp_size + lane_id()];
+  __device__ static V element(Strided<V> x, u32 start, int lane, int j) {
+    return x[start + j * warp_size + lane];
   }
 
   /// Lane d keeps diagonal d's column, and its one value or its mirror image's positions.
+  /// `lane` is the first of this thread's rows.
   template <Band::Values Kind, class X>
-  __device__ void accumulate(Band band, X x, V (&sums)[rows]) const {
+  __device__ void accumulate(Band band, int lane, X x, V (&sums)[rows]) const {
     constexpr bool constant = Kind == Band::Values::constant;
     constexpr bool mirrored = Kind == Band::Values::mirrored;
-    const int lane = lane_id();
     const int diagonals = band.diagonals;
-    const int kept = min(lane, diagonals - 1);
+    const int kept = min(lane_id(), diagonals - 1);
     const u32 kept_column = load_once(words + band.first_word + kept);
     const u32* masks = words + band.first_word + diagonals + lane;
     u32 next_mask = load_once(masks);
@@ -89,7 +90,7 @@ struct BandReader {
         for (int j = 0; j < rows; ++j) {
           if constexpr (!constant && !mirrored)
             operands.codes[d][j] = values.load(line + j * warp_size);
-          if (operands.has(d, j)) operands.gathered[d][j] = element(x, start, j);
+          if (operands.has(d, j)) operands.gathered[d][j] = element(x, start, lane, j);
         }
       }
       return operands;
@@ -119,21 +120,20 @@ struct BandReader {
   }
 
   template <class X>
-  __device__ void accumulate(Band band, X x, V (&sums)[rows]) const {
+  __device__ void accumulate(Band band, int lane, X x, V (&sums)[rows]) const {
     if constexpr (is_stored<Values>) {
       if (band.kind == Band::Values::mirrored)
-        return accumulate<Band::Values::mirrored>(band, x, sums);
+        return accumulate<Band::Values::mirrored>(band, lane, x, sums);
     }
     if (band.is_constant() && !std::is_same_v<Values, ConstantValues<V>>)
-      return accumulate<Band::Values::constant>(band, x, sums);
-    accumulate<Band::Values::own>(band, x, sums);
+      return accumulate<Band::Values::constant>(band, lane, x, sums);
+    accumulate<Band::Values::own>(band, lane, x, sums);
   }
 };
 
 template <bool Plain, class V>
-__device__ V store_band(Band band, u32 rows, const V (&sums)[Band::rows_a_lane],
+__device__ V store_band(u32 first, u32 rows, const V (&sums)[Band::rows_a_lane],
                         const RowWriter<V>& writer) {
-  const u32 first = band.first_row + lane_id();
   V weights[Band::rows_a_lane];
 #pragma unroll
   for (int j = 0; j < Band::rows_a_lane; ++j)
@@ -149,8 +149,15 @@ __device__ V store_band(Band band, u32 rows, const V (&sums)[Band::rows_a_lane],
 
 template <class Values, class X, class V = Values::Value>
 __global__ void __launch_bounds__(warp_block_threads, sizeof(V) > sizeof(double) ? 4 : 8)
-    bands_kernel(BandReader<Values> reader, u32 count, u32 rows, X x, RowWriter<V> writer) {
-  const u32 index = warp_in_grid();
+    bands_kernel(BandReader<Values> reader, u32 count, u32 rows, X x, RowWriter<V> writer,
+                 Abreast abreast) {
+  u32 index = warp_in_grid();
+  int lane = lane_id();
+  if constexpr (!std::is_pointer_v<X>) {
+    const u32 thread = abreast.vector_of(index) * warp_size + lane;
+    lane = static_cast<int>(take_own_vector(abreast, thread, x, writer));
+    index = abreast.place_of(index);
+  }
   if (index >= count) return;
   const Band band = reader.bands[index];
   if constexpr (is_stored<Values>) {
@@ -164,19 +171,20 @@ __global__ void __launch_bounds__(warp_block_threads, sizeof(V) > sizeof(double)
   }
   await_previous_kernel();
   V sums[Band::rows_a_lane]{};
-  reader.accumulate(band, x, sums);
-  const V terms = writer.is_plain() ? store_band<true>(band, rows, sums, writer)
-                                    : store_band<false>(band, rows, sums, writer);
+  reader.accumulate(band, lane, x, sums);
+  const u32 first = band.first_row + lane;
+  const V terms = writer.is_plain() ? store_band<true>(first, rows, sums, writer)
+                                    : store_band<false>(first, rows, sums, writer);
   writer.finish_warp(index, terms);
 }
 
 template <class Values, class V, class Use>
 void with_kernel(const BandLayout& layout, const RegionCall<Values, V>& call, Use use) {
   const auto with = [&]<class X>(X x) {
-    use(bands_kernel<Values, X>, a_warp_each(layout.count()),
+    use(bands_kernel<Values, X>, a_warp_each(layout.count() * call.abreast.count()),
         BandReader<Values>{layout.bands.data(), layout.words.data(), call.values,
                            call.region.first_row},
-        layout.count(), call.region.rows, x, call.writer);
+        layout.count(), call.region.rows, x, call.writer, call.abreast);
   };
   // A plain pointer gives a lane's four addresses for the price of one.
   call.x.is_contiguous() ? with(call.x.data) : with(call.x);

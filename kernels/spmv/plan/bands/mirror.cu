@@ -1,7 +1,7 @@
 // Finding the lines of finished bands that their mirror images can stand for. A warp takes a band.
+#include "kernels/backend/gpu/lanes.cuh"
 #include "kernels/backend/loops.hpp"
 #include "kernels/spmv/plan/arranger.hpp"
-#include "kernels/spmv/plan/lanes.cuh"
 
 namespace tamis::detail {
 namespace {

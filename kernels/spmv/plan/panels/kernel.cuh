@@ -7,9 +7,9 @@
 // where a panel has far fewer entries than x has sectors.
 #pragma once
 
+#include "kernels/backend/gpu/lanes.cuh"
 #include "kernels/backend/gpu/launch.cuh"
 #include "kernels/spmv/plan/call.cuh"
-#include "kernels/spmv/plan/lanes.cuh"
 #include "kernels/spmv/plan/panels/layout.hpp"
 #include "kernels/spmv/plan/split_rows.cuh"
 #include "kernels/spmv/plan/values.cuh"

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "kernels/backend/gpu/lanes.cuh"
 #include "kernels/backend/loops.hpp"
 #include "kernels/spmv/plan/bands/layout.hpp"
-#include "kernels/spmv/plan/lanes.cuh"
 #include "kernels/spmv/plan/slices/layout.hpp"
 
 namespace tamis::detail {

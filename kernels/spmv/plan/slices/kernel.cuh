@@ -11,8 +11,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernels/backend/gpu/lanes.cuh"
 #include "kernels/spmv/plan/call.cuh"
-#include "kernels/spmv/plan/lanes.cuh"
 #include "kernels/spmv/plan/slices/layout.hpp"
 #include "kernels/spmv/plan/split_rows.cuh"
 #include "kernels/spmv/plan/values.cuh"
@@ -177,7 +177,7 @@ struct SliceReader {
 
   template <class X>
   __device__ V sum_lane(SliceHead head, X x) const {
-    return with_walk(head, [&](auto&& walk, int) { return walk.sum(head.slice.steps(), x); });
+    return with_walk(head, [&](auto&& walk, int steps) { return walk.sum(steps, x); });
   }
 };
 

@@ -36,9 +36,7 @@ __global__ void __launch_bounds__(staged_threads, 1)
     __syncthreads();
     for (; index < end; index += warps) {
       const SliceHead next = reader.head(min(index + warps, end - 1));
-      // As `sum_lane`, whose later look at the steps gives this kernel a slower schedule.
-      const auto sum_steps = [&](auto&& walk, int steps) { return walk.sum(steps, staged); };
-      write_slice(index, head, reader.with_walk(head, sum_steps), split, writer);
+      write_slice(index, head, reader.sum_lane(head, staged), split, writer);
       head = next;
     }
     __syncthreads();

@@ -3,9 +3,9 @@
 #include <bit>
 #include <cmath>
 
+#include "kernels/backend/gpu/lanes.cuh"
 #include "kernels/backend/loops.hpp"
 #include "kernels/spmv/plan/arranger.hpp"
-#include "kernels/spmv/plan/lanes.cuh"
 #include "kernels/spmv/plan/tiles/encode.hpp"
 
 namespace tamis::detail {

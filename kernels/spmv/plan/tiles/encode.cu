@@ -1,7 +1,7 @@
 #include "kernels/spmv/plan/tiles/encode.hpp"
 
+#include "kernels/backend/gpu/lanes.cuh"
 #include "kernels/backend/loops.hpp"
-#include "kernels/spmv/plan/lanes.cuh"
 
 namespace tamis::detail {
 namespace {

@@ -1,17 +1,16 @@
 // The product of tiles.
 //
-// Threads: a block a tile, a thread a run of its entries, and then a node. A thread keeps up to
-// twelve entries in flight, also while x is staged.
-// Bytes: 2 and the values for each stored entry, which are 55% to 75% of all; 7 a node; 4 for each
-// node of a halo. x and y once, if L2 holds the distance between neighbouring tiles.
-// Weak: shared memory's banks, as each pair reads and writes at random; and graphs with no small
-// cuts, whose tiles are mostly halo.
+// Threads: a block a tile and vector, a thread a run of its entries, and then a node. A thread
+// keeps up to twelve entries in flight, also while x is staged. Bytes: 2 and the values for each
+// stored entry, which are 55% to 75% of all; 7 a node; 4 for each node of a halo. x and y once, if
+// L2 holds the distance between neighbouring tiles. Weak: shared memory's banks, as each pair reads
+// and writes at random; and graphs with no small cuts, whose tiles are mostly halo.
 #pragma once
 
 #include <cuda_pipeline_primitives.h>
 
+#include "kernels/backend/gpu/lanes.cuh"
 #include "kernels/spmv/plan/call.cuh"
-#include "kernels/spmv/plan/lanes.cuh"
 #include "kernels/spmv/plan/tiles/layout.hpp"
 #include "kernels/spmv/plan/values.cuh"
 
@@ -129,7 +128,8 @@ struct TileReader {
   }
 
   /// Starts copying x to shared memory, with no register waiting for it.
-  __device__ void stage(Tile tile, Strided<V> x, Node* staged) const {
+  template <class X>
+  __device__ void stage(Tile tile, X x, Node* staged) const {
     constexpr u32 at_once = depth > 1 ? 5 : 3;
     const u32* list = staged_nodes + (tile.first_staged + threadIdx.x);
 #pragma unroll 1
@@ -175,9 +175,9 @@ struct TileReader {
     NodeSums before{};
   };
 
-  __device__ Finish prepare_finish(Tile tile, u32 i) const {
+  __device__ Finish prepare_finish(u32 index, Tile tile, u32 i) const {
     if (i >= shape.nodes) return {};
-    const NodeSums* own = sums + (blockIdx.x * shape.nodes + i);
+    const NodeSums* own = sums + (index * shape.nodes + i);
     return {staged_nodes[tile.first_staged + i], *own, i > 0 ? own[-1] : NodeSums{}};
   }
 
@@ -211,16 +211,17 @@ struct TileReader {
     return terms;
   }
 
-  __device__ void multiply(Strided<V> x, const RowWriter<V>& writer) const {
+  template <class X>
+  __device__ void multiply(u32 index, X x, const RowWriter<V>& writer) const {
     Node* shared = dynamic_shared<Node>();
     const u32 thread = threadIdx.x;
-    const Tile tile = tiles[blockIdx.x];
-    const u32 run_node = load_once(run_nodes + (blockIdx.x * threads + thread));
+    const Tile tile = tiles[index];
+    const u32 run_node = load_once(run_nodes + (index * threads + thread));
     // x can be asked for only after two waits, so those of a tile in the next wave are shortened.
-    if (thread == 0) prefetch_to_l2(tiles + (blockIdx.x + wave));
+    if (thread == 0) prefetch_to_l2(tiles + (index + wave));
     if (thread * 32 < tile.staged)
       prefetch_to_l2(staged_nodes + (tile.first_staged + wave_staged + thread * 32));
-    if (thread * 64 < shape.nodes) prefetch_to_l2(sums + (blockIdx.x * shape.nodes + thread * 64));
+    if (thread * 64 < shape.nodes) prefetch_to_l2(sums + (index * shape.nodes + thread * 64));
 
     // A thread with no run loads the first thread's batches, which keeps the loads unconditional.
     const bool has_run = thread < tile.runs;
@@ -239,39 +240,45 @@ struct TileReader {
       walk(first_batch, tile.batches, ring, shared, current);
       shared[current.target] = current.sum;
     }
-    const Finish first = prepare_finish(tile, thread);
-    const Finish second = prepare_finish(tile, thread + threads);
+    const Finish first = prepare_finish(index, tile, thread);
+    const Finish second = prepare_finish(index, tile, thread + threads);
     __syncthreads();
-    const V terms = finish(first, thread, shared, x.data, writer) +
-                    finish(second, thread + threads, shared, x.data, writer);
-    writer.finish_warp((blockIdx.x * threads + thread) / warp_size, terms);
+    const V terms = finish(first, thread, shared, &x[0], writer) +
+                    finish(second, thread + threads, shared, &x[0], writer);
+    writer.finish_warp((index * threads + thread) / warp_size, terms);
   }
 };
 
-template <int N, class Values, class V>
+template <int N, class Values, class X, class V = Values::Value>
 __global__ void __launch_bounds__(TileShape::threads,
                                   std::min(TileShape::blocks(N, sizeof(V)),
                                            resident_threads / TileShape::threads))
-    tiles_kernel(TileReader<N, Values> reader, Strided<V> x, RowWriter<V> writer) {
-  reader.multiply(x, writer);
+    tiles_kernel(TileReader<N, Values> reader, X x, RowWriter<V> writer, Abreast abreast) {
+  u32 index = blockIdx.x;
+  if constexpr (!std::is_pointer_v<X>) index = take_own_vector(abreast, index, x, writer);
+  reader.multiply(index, x, writer);
 }
 
 template <class Values, class V, class Use>
 void with_kernel(const TileLayout& layout, const RegionCall<Values, V>& call, Use use) {
   if constexpr (is_stored<Values>) {
-    const auto with_node_rows = [&]<int N>() {
+    const auto with = [&]<int N, class X>(X x) {
       const auto staged_each = static_cast<u32>(layout.staged.size() / layout.count());
-      use(tiles_kernel<N, Values, V>,
-          Launch{layout.count(), TileShape::threads, layout.shared_bytes},
+      use(tiles_kernel<N, Values, X>,
+          Launch{layout.count() * call.abreast.count(), TileShape::threads, layout.shared_bytes},
           TileReader<N, Values>{layout.shape, layout.hermitian, layout.tiles.data(),
                                 layout.staged.data(), layout.sums.data(), layout.run_nodes.data(),
                                 layout.codes.data(), call.values.codes, layout.wave,
                                 layout.wave * staged_each},
-          call.x, call.writer);
+          x, call.writer, call.abreast);
     };
-    if (layout.shape.node_rows == 1) return with_node_rows.template operator()<1>();
-    if (layout.shape.node_rows == 2) return with_node_rows.template operator()<2>();
-    with_node_rows.template operator()<3>();
+    const auto with_x = [&]<class X>(X x) {
+      if (layout.shape.node_rows == 1) return with.template operator()<1>(x);
+      if (layout.shape.node_rows == 2) return with.template operator()<2>(x);
+      with.template operator()<3>(x);
+    };
+    // Vectors abreast take instructions that would cost a lone one up to 4%.
+    call.x.is_contiguous() ? with_x(call.x.data) : with_x(call.x);
   }
 }
 

@@ -3,7 +3,6 @@
 
 #include "kernels/backend/gpu/launch.cuh"
 #include "kernels/backend/gpu/warp.cuh"
-#include "kernels/spmv/plan/pattern.hpp"
 
 namespace tamis::detail {
 

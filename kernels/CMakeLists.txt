@@ -7,8 +7,8 @@ tamis_add_for_both_sides(sparse sparse/assemble.cpp sparse/cluster.cpp sparse/di
   sparse/index_base.cpp sparse/reorder.cpp sparse/traits.cpp sparse/validate.cpp)
 tamis_add_for_both_sides(preconditioners preconditioners/block_jacobi.cpp
   preconditioners/chebyshev.cpp preconditioners/jacobi.cpp)
-tamis_add_for_both_sides(triangular sparse/colour.cpp sparse/sweep.cpp sparse/triangular.cpp
-  preconditioners/factorisation.cpp preconditioners/ilu.cpp)
+tamis_add_for_both_sides(triangular sparse/colour.cpp sparse/levels.cpp sparse/sweep.cpp
+  sparse/triangular.cpp preconditioners/factorisation.cpp preconditioners/ilu.cpp)
 tamis_add_for_both_sides(sparse_algebra sparse/add.cpp sparse/canonical.cpp sparse/multiply.cpp)
 target_sources(tamis PRIVATE sparse/product/cpu_pattern.cpp)
 tamis_add_kernels(sparse_product sparse/product/gpu_pattern.cu)

@@ -16,6 +16,14 @@ TAMIS_LAMBDA inline u32 relaxed_load(u32* at) {
 #endif
 }
 
+TAMIS_LAMBDA inline void relaxed_store(u32* at, u32 value) {
+#ifdef __CUDACC__
+  *at = value;
+#else
+  std::atomic_ref(*at).store(value, std::memory_order_relaxed);
+#endif
+}
+
 TAMIS_LAMBDA inline void atomic_min(u32* at, u32 value) {
 #ifdef __CUDACC__
   atomicMin(at, value);

@@ -8,6 +8,7 @@
 // A body is a lambda that captures by value and is marked TAMIS_LAMBDA.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 
 #include "kernels/backend/algorithms.hpp"
@@ -69,6 +70,35 @@ Array<T, Where> tabulate(I count, Where where, Element element) {
 template <class T, class Where>
 Array<T, Where> filled(std::size_t count, T value, Where where) {
   return tabulate<T>(count, where, [=] TAMIS_LAMBDA(std::size_t) { return value; });
+}
+
+template <class T, class Combine, class First, class Second>
+struct TermOfTwo {
+  std::size_t firsts, seconds;
+  First first;
+  Second second;
+  T neutral;
+  Combine combine;
+
+  TAMIS_LAMBDA T operator()(std::size_t i) const {
+    return combine(i < firsts ? static_cast<T>(first(i)) : neutral,
+                   i < seconds ? static_cast<T>(second(i)) : neutral);
+  }
+};
+
+/// `transform_reduce` over two ranges. A GPU takes them in one launch, and a CPU in two sweeps that
+/// the compiler can vectorise.
+template <class First, class Second, class Where, class T, class Combine>
+T reduce_two(std::size_t firsts, First first, std::size_t seconds, Second second, Where where,
+             T neutral, Combine combine) {
+  if constexpr (is_gpu<Where>) {
+    return transform_reduce(
+        std::max(firsts, seconds), where, neutral, combine,
+        TermOfTwo<T, Combine, First, Second>{firsts, seconds, first, second, neutral, combine});
+  } else {
+    return combine(transform_reduce(firsts, where, neutral, combine, first),
+                   transform_reduce(seconds, where, neutral, combine, second));
+  }
 }
 
 template <class I, class Holds>

@@ -3,19 +3,19 @@
 //
 // The entries (i, j) and (j, i) are one link. A link, like a pivot, is the matrix's entry less a
 // sum over the rows that come before both of its ends, so those of one colour are computed side by
-// side: a thread for each. Weak for a row that holds much of the matrix, whose pivot one thread
-// sums.
+// side: a team for each. Weak for a row that holds much of the matrix, whose pivot one team sums.
 #include <cmath>
 #include <string>
 #include <utility>
 
 #include "kernels/backend/arithmetic.hpp"
+#include "kernels/backend/teams.hpp"
 #include "kernels/preconditioners/factorisation.hpp"
-#include "kernels/sparse/colour.hpp"
 #include "kernels/sparse/diagonal.hpp"
 #include "kernels/sparse/entries.hpp"
 #include "kernels/sparse/narrow_pattern.hpp"
 #include "kernels/sparse/reorder.hpp"
+#include "kernels/sparse/row_groups.hpp"
 #include "kernels/sparse/sweep.hpp"
 #include "src/runtime/arguments.hpp"
 #include "src/runtime/instantiate.hpp"
@@ -27,6 +27,10 @@ template <class V>
 struct Link {
   V lower;
   V upper;
+
+  TAMIS_HOST_DEVICE Link operator+(Link other) const {
+    return {lower + other.lower, upper + other.upper};
+  }
 };
 
 /// All that doesn't depend on the values. The links are in the order of L's entries.
@@ -82,8 +86,9 @@ void find_links(CsrPattern<u32> matrix, IluPattern<Where>& ilu, Where where) {
 template <class Where>
 IluPattern<Where> analyse_for_ilu(CsrPattern<u32> matrix, IluOptions options, Where where) {
   IluPattern<Where> ilu;
-  ilu.colours = options.keep_order ? level_rows(matrix, Waiting::in_order, where)
-                                   : colour_rows(matrix, where);
+  ilu.colours = group_rows(options.keep_order ? level_rows(matrix, Waiting::in_order, where)
+                                              : colour_rows(matrix, where),
+                           where);
   find_links(matrix, ilu, where);
   ilu.upper = transposed(ilu.lower.pattern, where);
   ilu.diagonal = find_diagonal(matrix, 0U, where);
@@ -99,28 +104,48 @@ struct Elimination {
   V* inverse_pivots;
 
   /// Those of the row's links are final.
-  TAMIS_HOST_DEVICE void find_pivot(u32 row, V entry) const {
-    for (u32 link = lower.offsets[row]; link < lower.offsets[row + 1]; ++link)
-      entry = entry - links[link].lower * inverse_pivots[lower.columns[link]] * links[link].upper;
-    inverse_pivots[row] = reciprocal(entry);
+  template <class Team>
+  TAMIS_LAMBDA void find_pivot(u32 row, V entry, Team team) const {
+    V sum{};
+    for (u32 link = lower.offsets[row] + team.rank; link < lower.offsets[row + 1];
+         link += team.size)
+      sum += links[link].lower * inverse_pivots[lower.columns[link]] * links[link].upper;
+    sum = team.sum(sum);
+    if (team.rank == 0) inverse_pivots[row] = reciprocal(entry - sum);
+  }
+
+  /// The most that a link's sum may have.
+  TAMIS_LAMBDA u32 terms_of(u32 link, u32 later) const {
+    return Least{}(link - lower.offsets[later], lower.length(lower.columns[link]));
   }
 
   /// Goes through the shorter of the two ends' rows, and searches the other.
-  TAMIS_HOST_DEVICE void find_link(u32 link, u32 later) const {
+  template <class Team>
+  TAMIS_LAMBDA void find_link(u32 link, u32 later, Team team) const {
     const u32 earlier = lower.columns[link];
     const bool later_is_shorter = link - lower.offsets[later] < lower.length(earlier);
-    const u32 end = later_is_shorter ? link : lower.offsets[earlier + 1];
-    Link<V> own = links[link];
-    for (u32 at = lower.offsets[later_is_shorter ? later : earlier]; at < end; ++at) {
-      const u32 found = lower.find(later_is_shorter ? earlier : later, lower.columns[at]);
-      if (found == lower.entries) continue;
+    const u32 begin = lower.offsets[later_is_shorter ? later : earlier];
+    const u32 end = begin + terms_of(link, later);
+    u32 found = lower.offsets[later_is_shorter ? earlier : later];
+    const u32 other_end = later_is_shorter ? lower.offsets[earlier + 1] : link;
+    // A few steps are quicker than a search.
+    const bool steps = team.size == 1 && (other_end - found) / 8 <= end - begin;
+    const Link<V> own = links[link];
+    Link<V> sum{};
+    for (u32 at = begin + team.rank; at < end; at += team.size) {
+      const auto is_reached = [&](u32 i) { return lower.columns[i] >= lower.columns[at]; };
+      if (!steps) found = first_where(found, other_end, is_reached);
+      while (found < other_end && !is_reached(found)) ++found;
+      if (found == other_end) break;
+      if (lower.columns[found] != lower.columns[at]) continue;
       const Link<V> of_later = links[later_is_shorter ? at : found];
       const Link<V> of_earlier = links[later_is_shorter ? found : at];
       const V inverse = inverse_pivots[lower.columns[at]];
-      own.lower = own.lower - of_later.lower * inverse * of_earlier.upper;
-      own.upper = own.upper - of_earlier.lower * inverse * of_later.upper;
+      sum.lower += of_later.lower * inverse * of_earlier.upper;
+      sum.upper += of_earlier.lower * inverse * of_later.upper;
     }
-    links[link] = own;
+    sum = team.sum(sum);
+    if (team.rank == 0) links[link] = {own.lower - sum.lower, own.upper - sum.upper};
   }
 };
 
@@ -135,14 +160,22 @@ u32 eliminate(const IluPattern<Where>& ilu, Elimination<V> step, const V* diagon
   const auto growth = static_cast<RealPart<V>>(1 + shift);
   const std::vector<u32>& starts = ilu.colours.starts;
   const std::vector<u32>& first_uppers = ilu.backwards.first_entries();
+  const u32 length = step.lower.entries / std::max(step.lower.rows, 1U);
   for (std::size_t colour = 0; colour + 1 < starts.size(); ++colour) {
     const u32 row = starts[colour];
-    for_each(starts[colour + 1] - row, where, [=] TAMIS_LAMBDA(u32 i) {
-      step.find_pivot(row + i, growth * diagonal[order[row + i]]);
-    });
+    for_each_in_teams(
+        starts[colour + 1] - row, length, where,
+        [=] TAMIS_LAMBDA(u32 i) { return step.lower.length(row + i); },
+        [=] TAMIS_LAMBDA(u32 i, Team<Where> team) {
+          step.find_pivot(row + i, growth * diagonal[order[row + i]], team);
+        });
     const u32 entry = first_uppers[colour];
-    for_each(first_uppers[colour + 1] - entry, where,
-             [=] TAMIS_LAMBDA(u32 i) { step.find_link(link_of[entry + i], later_of[entry + i]); });
+    for_each_in_teams(
+        first_uppers[colour + 1] - entry, length, where,
+        [=] TAMIS_LAMBDA(u32 i) { return step.terms_of(link_of[entry + i], later_of[entry + i]); },
+        [=] TAMIS_LAMBDA(u32 i, Team<Where> team) {
+          step.find_link(link_of[entry + i], later_of[entry + i], team);
+        });
   }
   // A shift that only just lets the elimination through would leave it unstable.
   const double most_shrinkage = 1 / greater_of(shift / 2, std::sqrt(epsilon<V>));

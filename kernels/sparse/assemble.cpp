@@ -1,8 +1,7 @@
 // CSR from triplets: a sort by row and column, and a sum of each run that shares both.
 #include <utility>
 
-#include "kernels/sparse/entries.hpp"
-#include "kernels/sparse/gather_sum.hpp"
+#include "kernels/sparse/operand.hpp"
 #include "src/runtime/arguments.hpp"
 #include "src/runtime/current_device.hpp"
 #include "src/runtime/instantiate.hpp"
@@ -11,45 +10,30 @@
 namespace tamis {
 namespace detail {
 
+/// Throws ArgumentError for the first that is not among the `bound` indices from `base`.
 template <Index I, class Where>
-void require_among(const char* name, const I* indices, std::int64_t count, std::int64_t base,
-                   std::int64_t bound, Where where) {
-  const std::int64_t outside = find_first(count, where, [=] TAMIS_LAMBDA(std::int64_t i) {
-    return indices[i] < base || indices[i] - base >= bound;
-  });
+void require_among(const char* name, const I* indices, std::int64_t count, u64 base, u64 bound,
+                   Where where) {
+  const std::int64_t outside = find_first(
+      count, where, [=] TAMIS_LAMBDA(std::int64_t i) { return indices[i] - base >= bound; });
   if (outside < count)
     refuse_index(name, outside, read_back(indices + outside, where), bound, base);
 }
 
-/// Fills the offsets and the columns.
 template <Index I, class Where>
-GatherSum<Unsigned<I>, Where> assemble_pattern(CooView<float, I, Where> places, std::int64_t base,
-                                               BufferOn<I, Where>& offsets,
-                                               BufferOn<I, Where>& columns, Where where) {
-  using U = Unsigned<I>;
-  const auto count = static_cast<std::int64_t>(places.columns.size());
-  require_indexable("the matrix", count, "triplets", max_index<I>);
-  require_indexable("the matrix", places.rows, "rows", max_index<I>);
-  const int column_bits = bits_below(places.cols);
-  const int bits = bits_below(places.rows) + column_bits;
-  if (bits > 64) throw ArgumentError("a row and a column must fit in 64 bits together");
-  const I* row = places.row_indices.data();
-  const I* column = places.columns.data();
-  require_among("row", row, count, base, places.rows, where);
-  require_among("column", column, count, base, places.cols, where);
-
-  auto keys = tabulate<u64>(count, where, [=] TAMIS_LAMBDA(std::int64_t i) {
-    return static_cast<u64>(row[i] - base) << column_bits | (column[i] - base);
-  });
-  auto entries = sum_by_key<U>(std::move(keys), bits, nullptr, where);
-  const u64* key = entries.keys.data();
-  const auto different = static_cast<U>(entries.keys.size());
-  offsets = new_buffer<I>(places.rows + 1, where);
-  find_offsets(offsets.data(), static_cast<U>(places.rows), key, different, column_bits, where);
-  columns = new_buffer<I>(different, where);
-  generate_into(columns.data(), different, where,
-                [=] TAMIS_LAMBDA(U i) { return static_cast<I>(key[i] % (u64{1} << column_bits)); });
-  return std::move(entries.sums);
+Array<u64, Where> keys_of_triplets(const I* row, const I* column, std::int64_t count, u64 base,
+                                   PlaceKeys places, Where where) {
+  Array<u64, Where> keys(count, where);
+  u64* key = keys.data();
+  const auto is_outside = [=] TAMIS_LAMBDA(std::int64_t i) {
+    key[i] = places(row[i] - base, column[i] - base);
+    return row[i] - base >= places.rows || column[i] - base >= places.cols;
+  };
+  if (transform_reduce(count, where, u8{0}, Largest{}, is_outside) != 0) {
+    require_among("row", row, count, base, places.rows, where);
+    require_among("column", column, count, base, places.cols, where);
+  }
+  return keys;
 }
 
 }  // namespace detail
@@ -68,11 +52,15 @@ AssembledCsr<T, I, Where>::AssembledCsr(CooView<T, I, Where> triplets, Where whe
   require_csr_lengths(triplets.rows, triplets.cols, 0, 0, 0);
   require_length("row_indices", triplets.row_indices.size(), std::ssize(triplets.values));
   require_length("columns", triplets.columns.size(), std::ssize(triplets.values));
-  map_.reset(new Map{assemble_pattern<I, Where>(
-                         {triplets.rows, triplets.cols, triplets.row_indices, triplets.columns},
-                         base == IndexBase::one ? 1 : 0, this->row_offsets, this->columns, where),
-                     where});
-  this->values = new_buffer<T>(this->columns.size(), where);
+  const auto count = static_cast<std::int64_t>(triplets.values.size());
+  require_indexable("the matrix", count, "triplets", max_index<I>);
+  require_indexable("the matrix", triplets.rows, "rows", max_index<I>);
+  const PlaceKeys places(triplets.rows, triplets.cols);
+  auto keys = keys_of_triplets(triplets.row_indices.data(), triplets.columns.data(), count,
+                               base == IndexBase::one ? 1 : 0, places, where);
+  OwnedPattern<Unsigned<I>, Where> pattern;
+  map_.reset(new Map{merge_places(std::move(keys), places, pattern, where), where});
+  take_pattern(*this, std::move(pattern), where);
   update_values(triplets.values);
   synchronize(where);
 }

@@ -25,41 +25,53 @@ template <class U, class Where>
 bool columns_rise(CsrPattern<U> pattern, Where where) {
   if (pattern.entries == 0) return true;
   const U* columns = pattern.columns;
-  const U in_all = transform_reduce(
-      std::size_t{pattern.entries} - 1, where, U{0}, Sum{},
-      [=] TAMIS_LAMBDA(std::size_t i) -> U { return columns[i] >= columns[i + 1] ? 1 : 0; });
-  return in_all == transform_reduce(pattern.rows, where, U{0}, Sum{}, [=] TAMIS_LAMBDA(U row) -> U {
-           const U at = pattern.offsets[row];
-           return at > 0 && pattern.length(row) > 0 && columns[at - 1] >= columns[at] ? 1 : 0;
-         });
+  const auto inner = std::size_t{pattern.entries} - 1;
+  const auto falls = [=] TAMIS_LAMBDA(std::size_t i) -> U {
+    return columns[i] >= columns[i + 1] ? 1 : 0;
+  };
+  const auto starts_lower = [=] TAMIS_LAMBDA(std::size_t row) -> U {
+    const U at = pattern.offsets[row];
+    return at > 0 && pattern.length(row) > 0 && columns[at - 1] >= columns[at] ? -1 : 0;
+  };
+  return reduce_two(inner, falls, pattern.rows, starts_lower, where, U{0}, Sum{}) == 0;
 }
 
 template <class U, class Where>
-GatherSum<U, Where> make_canonical(OwnedPattern<U, Where>& own, Where where) {
-  const CsrPattern<U> given = own.view();
-  if (columns_rise(given, where)) return {};
-  const int column_bits = bits_below(given.cols);
-  const int bits = bits_below(given.rows) + column_bits;
-  if (bits > 64) throw ArgumentError("a row and a column must fit in 64 bits together");
-  Array<u64, Where> keys(given.entries, where);
-  u64* place = keys.data();
-  for_each_entry(given, where, [=] TAMIS_LAMBDA(U entry, U row) {
-    place[entry] = u64{row} << column_bits | given.columns[entry];
+GatherSum<U, Where> merge_places(Array<u64, Where> keys, PlaceKeys places,
+                                 OwnedPattern<U, Where>& merged, Where where) {
+  auto summed = sum_by_key<U>(std::move(keys), places.bits(), nullptr, where);
+  const u64* key = summed.keys.data();
+  const auto entries = static_cast<U>(summed.keys.size());
+  merged = {static_cast<U>(places.cols), {places.rows + 1, where}};
+  find_offsets(merged.offsets.data(), static_cast<U>(places.rows), key, entries, places.column_bits,
+               where);
+  merged.columns = tabulate<U>(entries, where, [=] TAMIS_LAMBDA(U i) {
+    return static_cast<U>(key[i] % (u64{1} << places.column_bits));
   });
-  auto merged = sum_by_key<U>(std::move(keys), bits, nullptr, where);
-  const u64* key = merged.keys.data();
-  const auto entries = static_cast<U>(merged.keys.size());
-  find_offsets(own.offsets.data(), given.rows, key, entries, column_bits, where);
-  own.columns = tabulate<U>(entries, where, [=] TAMIS_LAMBDA(U i) {
-    return static_cast<U>(key[i] % (u64{1} << column_bits));
-  });
-  return std::move(merged.sums);
+  return std::move(summed.sums);
 }
 
 template <class U, class Where>
-Canonical<U, Where>::Canonical(OwnedPattern<U, Where> given, Where where)
-    : pattern(std::move(given)), sums_(make_canonical(pattern, where)) {}
+Array<u64, Where> keys_of_entries(CsrPattern<U> pattern, PlaceKeys places, Where where) {
+  Array<u64, Where> keys(pattern.entries, where);
+  u64* key = keys.data();
+  for_each_entry(pattern, where, [=] TAMIS_LAMBDA(U entry, U row) {
+    key[entry] = places(row, pattern.columns[entry]);
+  });
+  return keys;
+}
 
+template <class U, class Where>
+Canonical<U, Where>::Canonical(CsrPattern<U> given, Where where) {
+  if (columns_rise(given, where)) return;
+  const PlaceKeys places(given.rows, given.cols);
+  sums_ = merge_places(keys_of_entries(given, places, where), places, pattern, where);
+}
+
+template GatherSum<u32, Side> merge_places(Array<u64, Side>, PlaceKeys, OwnedPattern<u32, Side>&,
+                                           Side);
+template GatherSum<u64, Side> merge_places(Array<u64, Side>, PlaceKeys, OwnedPattern<u64, Side>&,
+                                           Side);
 template OwnedPattern<u32, Side> own_pattern(CsrPattern<u32>, Side);
 template OwnedPattern<u64, Side> own_pattern(CsrPattern<u64>, Side);
 template class Canonical<u32, Side>;

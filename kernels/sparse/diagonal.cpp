@@ -4,10 +4,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernels/backend/atomic.hpp"
+#include "kernels/backend/teams.hpp"
 #include "kernels/sparse/entries.hpp"
-#include "kernels/sparse/reduce_rows.hpp"
 #include "src/runtime/arguments.hpp"
 #include "src/runtime/instantiate.hpp"
+#include "src/runtime/mailbox.hpp"
 #include "tamis/sparse.hpp"
 
 namespace tamis {
@@ -43,27 +45,54 @@ GatherSum<U, Where> find_diagonal(CsrPattern<U> pattern, U first_row, Where wher
 template GatherSum<u32, Side> find_diagonal(CsrPattern<u32>, u32, Side);
 template GatherSum<u64, Side> find_diagonal(CsrPattern<u64>, u64, Side);
 
-/// Enqueues the diagonal in one sweep, unless a row is too long for that to be quick.
-template <class V, class Where>
-bool sweep_diagonal(CsrPattern<u32> pattern, const V* values, V* diagonal, Where where) {
-  constexpr u32 longest = 1 << 14;
-  pattern.rows = std::min(pattern.rows, pattern.cols);
-  if (pattern.entries == 0 ||
-      transform_reduce(pattern.rows, where, 0U, Largest{},
-                       [=] TAMIS_LAMBDA(u32 row) { return pattern.length(row); }) > longest)
-    return false;
-  reduce_rows(
-      pattern, Single{}, where,
-      [=] TAMIS_LAMBDA(u32 row, u32, u32 entry) -> V {
-        return pattern.columns[entry] == row ? values[entry] : V{};
-      },
-      [=] TAMIS_LAMBDA(u32 row, V sum) { diagonal[row] = sum; });
-  return true;
-}
+/// What some of a row's columns hold.
+template <class U>
+struct DiagonalSearch {
+  U outside = 0;  ///< how many are not the matrix's
+  U found = 0;    ///< how many are on the diagonal
+  U places = 0;   ///< the sum of those entries' indices
 
-template <class V, class Where>
-bool sweep_diagonal(CsrPattern<u64> /*pattern*/, const V* /*values*/, V* /*diagonal*/, Where) {
-  return false;
+  TAMIS_HOST_DEVICE DiagonalSearch operator+(DiagonalSearch other) const {
+    return {outside + other.outside, found + other.found, places + other.places};
+  }
+};
+
+/// Checks the arrays and takes their diagonal in one sweep. Returns false if they are malformed, or
+/// if a row is too long for one team.
+template <class U, class V, class Where>
+bool sweep_diagonal(CsrPattern<U> unchecked, const V* values, V* diagonal, Where where) {
+  constexpr U longest = 1 << 15;
+  Mailbox<u32, Where> mailbox;
+  u32* succeeds = mailbox.get();
+  *succeeds = 1;
+  const auto sweep_row = [=] TAMIS_LAMBDA(U row, Team<Where> team) {
+    const U begin = unchecked.offsets[row];
+    const U end = unchecked.offsets[row + 1];
+    if (begin > end || end > unchecked.entries || end - begin > longest ||
+        (row == 0 && begin > 0) || (row + 1 == unchecked.rows && end < unchecked.entries))
+      return relaxed_store(succeeds, 0);
+    // With no branch, so that the loads needn't wait for each other.
+    DiagonalSearch<U> search;
+    for (U entry = begin + team.rank; entry < end; entry += team.size) {
+      const U column = unchecked.columns[entry];
+      search = search + DiagonalSearch<U>{column >= unchecked.cols, column == row,
+                                          column == row ? entry : 0};
+    }
+    search = team.sum(search);
+    if (search.outside != 0) relaxed_store(succeeds, 0);
+    V sum = search.found == 1 ? values[search.places] : V{};
+    if (search.found > 1) {
+      for (U entry = begin + team.rank; entry < end; entry += team.size)
+        sum += unchecked.columns[entry] == row ? values[entry] : V{};
+      sum = team.sum(sum);
+    }
+    if (team.rank == 0 && row < unchecked.cols) diagonal[row] = sum;
+  };
+  for_each_in_teams(
+      unchecked.rows, unchecked.entries / unchecked.rows, where,
+      [=] TAMIS_LAMBDA(U row) { return unchecked.length(row); }, sweep_row);
+  synchronize(where);
+  return *succeeds != 0;
 }
 
 template <class U, class V, class Where>
@@ -80,14 +109,18 @@ void scale_entries(CsrPattern<U> pattern, const V* left, const V* values, const 
 template <Scalar T, Index I, class Where>
 BufferOn<T, Where> diagonal(CsrView<T, I, Where> matrix, Where where) {
   using namespace detail;
-  validate(matrix, where);
+  require_csr_lengths(matrix.rows, matrix.cols, matrix.row_offsets.size(), matrix.columns.size(),
+                      matrix.values.size());
+  require_indexable("the matrix", matrix.nnz(), "entries", max_index<I>);
   const auto pattern = pattern_of(matrix);
   const auto* values = device_pointer(matrix.values.data());
   auto sums = new_buffer<T>(std::min(matrix.rows, matrix.cols), where);
-  if (!sweep_diagonal(pattern, values, device_pointer(sums.data()), where)) {
-    find_diagonal(pattern, Unsigned<I>{0}, where)
-        .template apply<DeviceScalar<T>>({values}, device_pointer(sums.data()), where);
-  }
+  if (pattern.rows > 0 && pattern.entries > 0 &&
+      sweep_diagonal(pattern, values, device_pointer(sums.data()), where))
+    return sums;
+  validate(matrix, where);
+  find_diagonal(pattern, Unsigned<I>{0}, where)
+      .template apply<DeviceScalar<T>>({values}, device_pointer(sums.data()), where);
   synchronize(where);
   return sums;
 }

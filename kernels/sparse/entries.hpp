@@ -6,22 +6,42 @@
 
 namespace tamis::detail {
 
-/// Calls `visit(i, segment)` for a run of elements, searching only where a segment is empty.
-template <class U, class Visit>
-struct VisitRun {
-  CsrPattern<U> segments;
-  U run;
-  Visit visit;
+/// Each `Lanes` threads take `steps` times as many consecutive entries, side by side.
+template <class U, u32 Lanes = warp_size>
+struct EntryWalk {
+  CsrPattern<U> pattern;
+  U steps;
 
-  TAMIS_LAMBDA void operator()(U index) const {
-    U i = index * run;
-    const U end = segments.entries - i < run ? segments.entries : i + run;
-    for (U segment = segments.row_of(i); i < end; ++i) {
-      if (i == segments.offsets[segment + 1]) ++segment;
-      if (i == segments.offsets[segment + 1]) segment = segments.row_of(i);
-      visit(i, segment);
+  U threads() const { return ceil_div(pattern.entries, steps * Lanes) * Lanes; }
+
+  /// Calls `visit(entry, row)` for each of a thread's entries.
+  template <class Visit>
+  TAMIS_LAMBDA void operator()(U thread, Visit visit) const {
+    U entry = thread / Lanes * Lanes * steps + thread % Lanes;
+    for (U step = 0, row = 0; step < steps && entry < pattern.entries; ++step, entry += Lanes) {
+      row = step == 0 ? pattern.row_of(entry) : row_from(row, entry);
+      visit(entry, row);
     }
   }
+
+  /// The entry's row is `row` or a later one, and most likely near.
+  TAMIS_LAMBDA U row_from(U row, U entry) const {
+    const auto holds = [&](U other) { return pattern.offsets[other + 1] > entry; };
+    U last = row;
+    for (U leap = 2; !holds(last); leap *= 2) {
+      row = last + 1;
+      last = pattern.rows - row < leap ? pattern.rows - 1 : last + leap;
+    }
+    return first_where(row, last, holds);
+  }
+};
+
+template <class U, class Visit>
+struct VisitWalked {
+  EntryWalk<U> walk;
+  Visit visit;
+
+  TAMIS_LAMBDA void operator()(U thread) const { walk(thread, visit); }
 };
 
 /// Calls `visit(entry, row)` for some entries on the host, row by row.
@@ -37,8 +57,9 @@ void visit_entries(CsrPattern<U> pattern, U entry, U end, const Visit visit) {
 template <class U, class Where, class Visit>
 void for_each_entry(CsrPattern<U> pattern, Where where, Visit visit) {
   if constexpr (is_gpu<Where>) {
-    constexpr U run = 4;
-    for_each(ceil_div(pattern.entries, run), where, VisitRun<U, Visit>{pattern, run, visit});
+    // Steps share a search, but a small matrix needs all the threads that it can have.
+    const EntryWalk<U> walk{pattern, std::clamp<U>(pattern.entries >> 19, 1, 8)};
+    for_each(walk.threads(), where, VisitWalked<U, Visit>{walk, visit});
   } else {
     for_each_chunk(pattern.entries, where, [&](std::int64_t, U begin, U end) {
       visit_entries(pattern, begin, end, visit);

@@ -36,6 +36,7 @@ ProductCsr<T, I, Where>::ProductCsr(CsrView<T, I, Where> a, CsrView<T, I, Where>
   }
   auto left = own_pattern(pattern_of(a), where);
   Operand<T, I, Where> right(b, where);
+  right.keep_pattern(where);
   auto pattern = product_pattern(left.view(), right.pattern(), where);
   take_pattern(*this, std::move(pattern), where);
   factors_.reset(new Factors{std::move(left), std::move(right), this->nnz(), where});

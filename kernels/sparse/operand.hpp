@@ -1,4 +1,4 @@
-// What the public sum and product share.
+// What the public sum, product and assembly share.
 #pragma once
 
 #include "kernels/sparse/canonical.hpp"
@@ -12,10 +12,19 @@ class Operand {
  public:
   Operand(CsrView<T, I, Where> matrix, Where where)
       : entries(matrix.nnz()),
-        canonical_(own_pattern(pattern_of(matrix), where), where),
-        scratch_(canonical_.scratch_size(), where) {}
+        given_(pattern_of(matrix)),
+        canonical_(given_, where),
+        scratch_(canonical_.scratch_size(), where) {
+    if (entries == 0) keep_pattern(where);  // The caller's may have no offsets.
+  }
 
-  CsrPattern<Unsigned<I>> pattern() const { return canonical_.pattern.view(); }
+  /// Until `keep_pattern`, it may refer to the caller's arrays.
+  CsrPattern<Unsigned<I>> pattern() const {
+    return owns_pattern() ? canonical_.pattern.view() : given_;
+  }
+  void keep_pattern(Where where) {
+    if (!owns_pattern()) canonical_.pattern = own_pattern(given_, where);
+  }
   const DeviceScalar<T>* values(SpanOn<const T, Where> given, Where where) {
     return canonical_.values(device_pointer(given.data()), scratch_.data(), where);
   }
@@ -23,6 +32,9 @@ class Operand {
   std::int64_t entries;  ///< of the caller's arrays
 
  private:
+  bool owns_pattern() const { return !canonical_.pattern.offsets.empty(); }
+
+  CsrPattern<Unsigned<I>> given_;
   Canonical<Unsigned<I>, Where> canonical_;
   Array<DeviceScalar<T>, Where> scratch_;
 };
@@ -30,12 +42,9 @@ class Operand {
 /// Gives `result` that pattern, and room for its values.
 template <Scalar T, Index I, class Where>
 void take_pattern(Csr<T, I, Where>& result, OwnedPattern<Unsigned<I>, Where> pattern, Where where) {
-  const auto take = [&](Array<Unsigned<I>, Where> indices) {
-    return copy_of(
-        SpanOn<const I, Where>(reinterpret_cast<const I*>(indices.data()), indices.size()), where);
-  };
-  result.row_offsets = take(std::move(pattern.offsets));
-  result.columns = take(std::move(pattern.columns));
+  result.row_offsets = signed_copy<I>(pattern.offsets.data(), pattern.offsets.size(), where);
+  result.columns = signed_copy<I>(pattern.columns.data(), pattern.columns.size(), where);
+  pattern = {};
   result.values = new_buffer<T>(result.columns.size(), where);
 }
 

@@ -40,6 +40,12 @@ const Unsigned<I>* as_unsigned(const I* indices) {
   return reinterpret_cast<const Unsigned<I>*>(indices);
 }
 
+/// The kind of array that callers are given.
+template <Index I, class Where>
+BufferOn<I, Where> signed_copy(const Unsigned<I>* indices, std::size_t count, Where where) {
+  return copy_of(SpanOn<const I, Where>(reinterpret_cast<const I*>(indices), count), where);
+}
+
 /// Of a matrix that is known to be valid. Throws ArgumentError if I can't count its rows or
 /// columns.
 template <Scalar T, Index I, class Where>

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 
 #include "kernels/backend/gpu/grid.cuh"
 #include "kernels/backend/gpu/occupancy.cuh"
@@ -15,20 +14,6 @@
 namespace tamis::detail {
 
 inline constexpr u32 terms_in_flight = 4;
-
-/// Sums any struct over each aligned group of `lanes`, into all of them.
-template <class Total>
-__device__ Total sum_over_lanes(Total total, u32 lanes) {
-  for (u32 distance = lanes / 2; distance > 0; distance /= 2) {
-    u32 words[ceil_div(sizeof(Total), sizeof(u32))];
-    std::memcpy(words, &total, sizeof total);
-    for (u32& word : words) word = from_lane(word, lane_id() ^ static_cast<int>(distance));
-    Total other;
-    std::memcpy(&other, words, sizeof other);
-    total = total + other;
-  }
-  return total;
-}
 
 template <class Term>
 __device__ auto sum_terms(const Term& term, u32 node, u32 r, u32 begin, u32 end, u32 lanes) {

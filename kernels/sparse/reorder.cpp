@@ -1,4 +1,4 @@
-// Transposing and permuting: each is a stable sort of the entries.
+// Transposing and permuting: each is a stable sort of the entries, or of each short row's.
 #include "kernels/sparse/reorder.hpp"
 
 #include <utility>
@@ -37,7 +37,7 @@ void Reordered<U, Where>::gather(SourceValues<V> values, V* reordered, Where whe
 template <class U, class Where>
 Reordered<U, Where> transposed_as(CsrPattern<U> pattern, const U* new_columns, Where where) {
   auto keys = tabulate<U>(pattern.entries, where, [=] TAMIS_LAMBDA(U entry) {
-    return new_columns != nullptr ? new_columns[pattern.columns[entry]] : pattern.columns[entry];
+    return new_name(new_columns, pattern.columns[entry]);
   });
   Reordered<U, Where> result{{}, {pattern.cols + std::size_t{1}, where}};
   result.origins = sort_keys<U>(keys, 0, bits_below(pattern.cols), where);
@@ -112,6 +112,51 @@ Csr<T, I, Where> with_values(const Reordered<Unsigned<I>, Where>& moved, CsrView
   return result;
 }
 
+/// Whether comparing every two entries of each row takes less time than sorting all entries twice.
+template <class U, class Where>
+bool has_short_rows(CsrPattern<U> pattern, Where where) {
+  constexpr double most_comparisons_an_entry = 128;
+  const auto comparisons = [=] TAMIS_LAMBDA(U row) {
+    return static_cast<double>(pattern.length(row)) * static_cast<double>(pattern.length(row));
+  };
+  return pattern.entries > 0 && transform_reduce(pattern.rows, where, 0.0, Sum{}, comparisons) <=
+                                    most_comparisons_an_entry * pattern.entries;
+}
+
+/// Each entry finds its place by counting those of its row that go before it.
+template <Scalar T, Index I, class U, class Where>
+Csr<T, I, Where> permute_short_rows(CsrView<T, I, Where> matrix, const U* new_rows,
+                                    const U* new_columns, Where where) {
+  const CsrPattern<U> from = pattern_of(matrix);
+  Array<U, Where> lengths(from.rows + std::size_t{1}, where);
+  U* first = lengths.data();
+  for_each(from.rows, where,
+           [=] TAMIS_LAMBDA(U row) { first[new_name(new_rows, row)] = from.length(row); });
+  counts_to_offsets(lengths, where);
+  const auto renamed = tabulate<I>(from.entries, where, [=] TAMIS_LAMBDA(U entry) {
+    return new_name(new_columns, from.columns[entry]);
+  });
+  Csr<T, I, Where> result{matrix.rows, matrix.cols, signed_copy<I>(first, lengths.size(), where)};
+  result.columns = new_buffer<I>(from.entries, where);
+  result.values = new_buffer<T>(from.entries, where);
+  const I* column_of = renamed.data();
+  const auto* value_of = device_pointer(matrix.values.data());
+  I* columns = result.columns.data();
+  auto* values = device_pointer(result.values.data());
+  for_each_entry(from, where, [=] TAMIS_LAMBDA(U entry, U row) {
+    const I* own = column_of + from.offsets[row];
+    const auto length = static_cast<I>(from.length(row));
+    const auto earlier = static_cast<I>(entry - from.offsets[row]);
+    const I column = column_of[entry];
+    U place = first[new_name(new_rows, row)];
+    for (I k = 0; k < length; ++k) place += own[k] < column + (k < earlier ? 1 : 0) ? 1 : 0;
+    columns[place] = column;
+    values[place] = value_of[entry];
+  });
+  synchronize(where);
+  return result;
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define TAMIS_INSTANTIATE(V)                                                   \
   template void Reordered<u32, Side>::gather(SourceValues<V>, V*, Side) const; \
@@ -144,6 +189,8 @@ Csr<T, I, Where> permute(CsrView<T, I, Where> matrix, SpanOn<const I, Where> row
   const auto pattern = pattern_of(matrix);
   const auto new_rows = inverse_of("row_order", row_order, pattern.rows, where);
   const auto new_columns = inverse_of("column_order", column_order, pattern.cols, where);
+  if (has_short_rows(pattern, where))
+    return permute_short_rows(matrix, new_rows.data(), new_columns.data(), where);
   const auto turned = transposed_as(pattern, new_columns.data(), where);
   auto turned_back = transposed_as(turned.pattern, new_rows.data(), where);
   turned.trace_back(turned_back.origins, 0, where);

@@ -5,6 +5,12 @@
 
 namespace tamis::detail {
 
+/// `names` is null if nothing moves.
+template <class U>
+TAMIS_HOST_DEVICE U new_name(const U* names, U index) {
+  return names != nullptr ? names[index] : index;
+}
+
 template <class U, class Where>
 struct Reordered {
   static constexpr U no_source = ~U{0};

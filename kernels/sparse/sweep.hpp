@@ -30,11 +30,13 @@ inline constexpr u32 sweep_loads = 4;
 inline constexpr u32 sweep_chunk = sweep_loads * warp_size;
 
 /// The consecutive rows of one level that a GPU's warp solves.
-struct WarpShare {
+struct alignas(16) WarpShare {
   static constexpr u32 no_gate = ~0U;
 
   u32 first_row;
   u32 gate;  ///< a row of a level shortly before, until which the warp needn't look for its x
+  u32 rows;
+  u32 lanes;  ///< of each row; a power of two
 };
 
 /// The schedule for one pattern.
@@ -42,6 +44,8 @@ template <class Where>
 class Sweep {
  public:
   Sweep() = default;
+  /// A CPU's one thread takes every row in turn.
+  explicit Sweep(Direction direction) : direction_(direction) {}
   /// Level k has the rows from `starts[k]` up to `starts[k + 1]`, which need only the levels that
   /// come before it in that direction. Allocates and synchronises.
   Sweep(CsrPattern<u32> pattern, const std::vector<u32>& starts, Direction direction, Where where);
@@ -58,7 +62,7 @@ class Sweep {
  private:
   std::vector<u32> starts_;
   std::vector<u32> first_entries_;
-  /// Where a GPU takes all levels in one launch. A last one marks the end.
+  /// Where a GPU takes all levels in one launch, in the order of their turns.
   Array<WarpShare, Where> shares_{};
   Direction direction_{};
 };

@@ -76,14 +76,13 @@ TAMIS_HOST_DEVICE u64 tree_likeness_of(CsrPattern<U> pattern, U row, U first_row
 
 template <class U, class V, class Where>
 MatrixTraits traits_of(CsrPattern<U> pattern, const V* values, U first_row, Where where) {
-  constexpr U run = is_gpu<Where> ? 4 : 256;
-  const u64 asymmetry = transform_reduce(
-      ceil_div(pattern.entries, run), where, u64{0}, Sum{}, [=] TAMIS_LAMBDA(U index) {
+  const EntryWalk<U, is_gpu<Where> ? warp_size : 1> walk{pattern, is_gpu<Where> ? 8U : 256U};
+  const u64 asymmetry =
+      transform_reduce(walk.threads(), where, u64{0}, Sum{}, [=] TAMIS_LAMBDA(U thread) {
         u64 sum = 0;
-        const auto add = [&](U entry, U row) {
+        walk(thread, [&](U entry, U row) {
           sum += asymmetry_of(first_row + row, pattern.columns[entry], values[entry]);
-        };
-        VisitRun<U, decltype(add)>{pattern, run, add}(index);
+        });
         return sum;
       });
 

@@ -6,10 +6,11 @@
 #include <utility>
 
 #include "kernels/backend/arithmetic.hpp"
-#include "kernels/sparse/colour.hpp"
 #include "kernels/sparse/diagonal.hpp"
 #include "kernels/sparse/entries.hpp"
 #include "kernels/sparse/narrow_pattern.hpp"
+#include "kernels/sparse/reorder.hpp"
+#include "kernels/sparse/row_groups.hpp"
 #include "kernels/sparse/sweep.hpp"
 #include "src/runtime/arguments.hpp"
 #include "src/runtime/current_device.hpp"
@@ -21,51 +22,68 @@ namespace detail {
 
 /// All that doesn't depend on the values.
 template <class Where>
-struct TriangleByLevels {
-  CsrPattern<u32> pattern;
+struct SweptTriangle {
   std::int64_t levels = 0;
-  Array<u32, Where> unknowns{};
-  Array<u32, Where> offsets{};
-  Array<u32, Where> columns{};
-  GatherSum<u32, Where> entries{};
+  Array<u32, Where> unknowns{};  ///< of each row; empty if they keep their order
+  Reordered<u32, Where> entries{};
   GatherSum<u32, Where> diagonal{};  ///< empty for a unit triangle
   Sweep<Where> sweep{};
 };
 
+/// The entries on one side of the diagonal, with each row moved to its `place`, if there is one. A
+/// row's entries go towards the diagonal, since the x that is solved last is likely to be there.
 template <class Where>
-TriangleByLevels<Where> sort_by_levels(CsrPattern<u32> whole, Triangle triangle, Where where) {
-  const bool lower = triangle == Triangle::lower || triangle == Triangle::unit_lower;
-  auto levels = level_rows(whole, lower ? Waiting::for_lower : Waiting::for_upper, where);
-  const auto rows = rows_of_entries(whole, where);
-  const u32* row_of = rows.data();
-  const auto inside = select_indices(whole.entries, where, [=] TAMIS_LAMBDA(u32 entry) {
-    return lower ? whole.columns[entry] < row_of[entry] : whole.columns[entry] > row_of[entry];
+Reordered<u32, Where> strict_triangle(CsrPattern<u32> whole, bool lower, const u32* place,
+                                      Where where) {
+  // How many of the triangle's entries come before each of the matrix's.
+  Array<u32, Where> counts(whole.entries + 1, where);
+  u32* before = counts.data();
+  for_each_entry(whole, where, [=] TAMIS_LAMBDA(u32 entry, u32 row) {
+    before[entry] = (lower ? whole.columns[entry] < row : whole.columns[entry] > row) ? 1 : 0;
   });
-  const int bits = bits_below(whole.rows);
-  const u32* source = inside.data();
-  const u32* place = levels.place.data();
-  const u32* order = levels.order.data();
-  // Within a row, the entries whose x is solved last come last.
-  auto keys = tabulate<u64>(inside.size(), where, [=] TAMIS_LAMBDA(std::size_t i) {
-    return u64{place[row_of[source[i]]]} << bits | place[whole.columns[source[i]]];
-  });
-  auto summed = sum_by_key<u32>(std::move(keys), 2 * bits, source, where);
-  const u64* key = summed.keys.data();
-  const auto count = static_cast<u32>(summed.keys.size());
+  const u32 entries = counts_to_offsets(counts, where);
 
-  TriangleByLevels<Where> sorted;
-  sorted.offsets = {whole.rows + 1, where};
-  find_offsets(sorted.offsets.data(), whole.rows, key, count, bits, where);
-  sorted.columns = tabulate<u32>(
-      count, where, [=] TAMIS_LAMBDA(u32 i) { return order[key[i] % (1ULL << bits)]; });
-  sorted.pattern = {whole.rows, whole.rows, count, sorted.offsets.data(), sorted.columns.data()};
-  sorted.levels = std::ssize(levels.starts) - 1;
-  sorted.unknowns = std::move(levels.order);
-  sorted.entries = std::move(summed.sums);
+  Reordered<u32, Where> triangle{{}, {whole.rows + 1, where}};
+  u32* offsets = triangle.offsets.data();
+  for_each(whole.rows, where, [=] TAMIS_LAMBDA(u32 row) {
+    offsets[new_name(place, row)] = before[whole.offsets[row + 1]] - before[whole.offsets[row]];
+  });
+  counts_to_offsets(triangle.offsets, where);
+  triangle.columns = {entries, where};
+  triangle.origins = {entries, where};
+  u32* columns = triangle.columns.data();
+  u32* origins = triangle.origins.data();
+  for_each_entry(whole, where, [=] TAMIS_LAMBDA(u32 entry, u32 row) {
+    if (before[entry + 1] == before[entry]) return;
+    const u32 slot = offsets[new_name(place, row)] +
+                     (lower ? before[entry] - before[whole.offsets[row]]
+                            : before[whole.offsets[row + 1]] - before[entry + 1]);
+    columns[slot] = whole.columns[entry];
+    origins[slot] = entry;
+  });
+  triangle.pattern = {whole.rows, whole.rows, entries, offsets, columns};
+  return triangle;
+}
+
+template <class Where>
+SweptTriangle<Where> analyse_triangle(CsrPattern<u32> whole, Triangle triangle, Where where) {
+  const bool lower = triangle == Triangle::lower || triangle == Triangle::unit_lower;
+  auto levels =
+      group_rows(level_rows(whole, lower ? Waiting::for_lower : Waiting::for_upper, where), where);
+  SweptTriangle<Where> swept;
+  swept.levels = std::ssize(levels.starts) - 1;
+  // One thread goes faster through the rows as they lie.
+  if (!is_gpu<Where> && whole.rows < swept.levels * least_for_threads) {
+    swept.entries = strict_triangle(whole, lower, nullptr, where);
+    swept.sweep = Sweep<Where>(lower ? Direction::forwards : Direction::backwards);
+  } else {
+    swept.entries = strict_triangle(whole, lower, levels.place.data(), where);
+    swept.unknowns = std::move(levels.order);
+    swept.sweep = {swept.entries.pattern, levels.starts, Direction::forwards, where};
+  }
   if (triangle == Triangle::lower || triangle == Triangle::upper)
-    sorted.diagonal = find_diagonal(whole, 0U, where);
-  sorted.sweep = {sorted.pattern, levels.starts, Direction::forwards, where};
-  return sorted;
+    swept.diagonal = find_diagonal(whole, 0U, where);
+  return swept;
 }
 
 template <class V, class Where>
@@ -92,7 +110,7 @@ struct TriangularPlan<T, Where>::State {
   State(detail::CsrPattern<detail::u32> whole, Triangle triangle, In given, Where on)
       : where(on),
         given_entries(whole.entries),
-        sorted(detail::sort_by_levels(whole, triangle, on)) {
+        swept(detail::analyse_triangle(whole, triangle, on)) {
     gather(given);
     detail::require_invertible(inverse_diagonal.data(), inverse_diagonal.size(), where);
     detail::invert_elements(inverse_diagonal.data(), inverse_diagonal.size(), where);
@@ -102,16 +120,16 @@ struct TriangularPlan<T, Where>::State {
   /// Leaves the diagonal as it is given.
   void gather(In given) {
     const detail::SourceValues<V> source{detail::device_pointer(given.data())};
-    sorted.entries.apply(source, values.data(), where);
-    sorted.diagonal.apply(source, inverse_diagonal.data(), where);
+    swept.entries.gather(source, values.data(), where);
+    swept.diagonal.apply(source, inverse_diagonal.data(), where);
   }
 
   Where where;
   std::int64_t given_entries;
-  detail::TriangleByLevels<Where> sorted;
-  detail::Array<V, Where> values{sorted.entries.size(), where};
-  detail::Array<V, Where> inverse_diagonal{sorted.diagonal.size(), where};
-  mutable detail::Array<V, Where> spare{sorted.sweep.spare_size(), where};
+  detail::SweptTriangle<Where> swept;
+  detail::Array<V, Where> values{swept.entries.pattern.entries, where};
+  detail::Array<V, Where> inverse_diagonal{swept.diagonal.size(), where};
+  mutable detail::Array<V, Where> spare{swept.sweep.spare_size(), where};
   std::unique_ptr<detail::Turns> turns_at_spare{spare.empty() ? nullptr : new detail::Turns};
   detail::HomeDevice<Where> home{};
 };
@@ -135,9 +153,9 @@ void TriangularPlan<T, Where>::solve(In b, Out x, Where on) const {
   const auto scope = state.home.enter();
   const auto& diagonal = state.inverse_diagonal;
   const auto run = [&] {
-    state.sorted.sweep.run(
+    state.swept.sweep.run(
         Substitution<DeviceScalar<T>>{
-            state.sorted.pattern, state.sorted.unknowns.data(), state.values.data(),
+            state.swept.entries.pattern, state.swept.unknowns.data(), state.values.data(),
             diagonal.empty() ? nullptr : diagonal.data(), device_pointer(b.data()),
             device_pointer(x.data()), state.spare.data()},
         on);
@@ -160,11 +178,11 @@ void TriangularPlan<T, Where>::update_values(In values) {
 
 template <Scalar T, class Where>
 std::int64_t TriangularPlan<T, Where>::rows() const {
-  return state_->sorted.pattern.rows;
+  return state_->swept.entries.pattern.rows;
 }
 template <Scalar T, class Where>
 std::int64_t TriangularPlan<T, Where>::levels() const {
-  return state_->sorted.levels;
+  return state_->swept.levels;
 }
 template <Scalar T, class Where>
 Where TriangularPlan<T, Where>::where() const {

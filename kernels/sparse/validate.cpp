@@ -1,5 +1,6 @@
 // Checking CSR arrays, and telling whether two matrices have the same pattern.
 #include <algorithm>
+#include <functional>
 
 #include "kernels/backend/loops.hpp"
 #include "kernels/sparse/pattern.hpp"
@@ -9,26 +10,6 @@
 
 namespace tamis {
 namespace detail {
-
-/// In one launch. One column at a time would leave too few loads in flight to fill the bandwidth.
-template <class IsMisplaced, class IsOutside>
-bool is_sound(std::int64_t rows, std::int64_t entries, IsMisplaced is_misplaced,
-              IsOutside is_outside, Gpu gpu) {
-  const std::int64_t half = ceil_div(entries, 2);
-  const auto is_unsound = [=] TAMIS_LAMBDA(std::int64_t i) {
-    const bool in_columns = i < half && (is_outside(i) | is_outside(entries - half + i)) != 0;
-    return (i <= rows && is_misplaced(i)) || in_columns;
-  };
-  return transform_reduce(std::max(half, rows + 1), gpu, u8{0}, Largest{}, is_unsound) == 0;
-}
-
-/// In sweeps that the compiler can vectorise.
-template <class IsMisplaced, class IsOutside>
-bool is_sound(std::int64_t rows, std::int64_t entries, IsMisplaced is_misplaced,
-              IsOutside is_outside, Cpu cpu) {
-  return transform_reduce(rows + 1, cpu, 0U, Largest{}, is_misplaced) == 0 &&
-         transform_reduce(entries, cpu, 0U, Largest{}, is_outside) == 0;
-}
 
 template <Index I, class Where>
 void validate_pattern(std::int64_t rows, std::int64_t cols, std::int64_t entries, const I* offsets,
@@ -41,7 +22,12 @@ void validate_pattern(std::int64_t rows, std::int64_t cols, std::int64_t entries
   const auto is_outside = [=] TAMIS_LAMBDA(std::int64_t i) {
     return static_cast<Unsigned<I>>(columns[i]) >= limit;
   };
-  if (is_sound(rows, entries, is_misplaced, is_outside, where)) return;
+  // One column at a time would leave too few loads in flight to fill a GPU's bandwidth.
+  const std::int64_t half = ceil_div(entries, 2);
+  const auto has_outside = [=] TAMIS_LAMBDA(std::int64_t i) {
+    return u32{is_outside(i)} | u32{is_outside(entries - half + i)};
+  };
+  if (reduce_two(rows + 1, is_misplaced, half, has_outside, where, 0U, std::bit_or{}) == 0) return;
 
   const std::int64_t wrong = find_first(rows + 1, where, is_misplaced);
   if (wrong == 0)

@@ -9,7 +9,7 @@
 
 namespace tamis::detail {
 
-inline constexpr std::size_t pinned_slot_bytes = 4096;
+inline constexpr std::size_t pinned_slot_bytes = 8192;
 
 /// Slots are reused, as pinning memory takes longer than a small solve, and unpinning it waits for
 /// the whole device.

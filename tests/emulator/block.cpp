@@ -19,7 +19,7 @@
 namespace emulator {
 namespace {
 
-enum class Wait { for_warp, for_block, for_grid, finished };
+enum class Wait { for_warp, for_block, for_others, finished };
 
 struct Fiber {
   static constexpr std::size_t stack_bytes = 64 << 10;
@@ -90,7 +90,7 @@ bool run_block(Block& own) {
     std::erase_if(own.warps, [&](unsigned warp) {
       const Wait wait = run_warp(warp);
       if (wait == Wait::for_block) own.arrived.push_back(warp);
-      return wait != Wait::for_grid;
+      return wait != Wait::for_others;
     });
     if (!own.warps.empty()) return false;
     own.warps.swap(own.arrived);
@@ -138,7 +138,7 @@ bool barrier(bool flag) {
   return block->barrier_result;
 }
 
-void let_other_blocks_run() { suspend(Wait::for_grid); }
+void let_others_run() { suspend(Wait::for_others); }
 
 void* dynamic_shared() { return block->shared.data(); }
 

@@ -31,8 +31,8 @@ const std::array<std::uint64_t, 32>& exchange(std::uint64_t word);
 /// Waits for the whole block, and returns whether any thread gave true.
 bool barrier(bool flag);
 
-/// A whole warp calls this while it waits for another block.
-void let_other_blocks_run();
+/// A whole warp calls this while it waits for another, of any block.
+void let_others_run();
 
 void* dynamic_shared();
 

@@ -97,6 +97,35 @@ TEST_P(Solve, AnyNanPassesDownAChainOfRows) {
   EXPECT_EQ(x[3], 7.0);
 }
 
+// A GPU gives such narrow levels to one block.
+TEST_P(Solve, ATriangleMayBeOneChainOfLongRows) {
+  constexpr int rows = 300;
+  const Vector numbers = rig.rounded(random_vector(rows * rows, 2));
+  Matrix a{rows, rows};
+  a.values = rig.rounded(times(1.0 / rows, numbers));
+  for (int k = 0; k < rows * rows; ++k) a.columns.push_back(k % rows);
+  for (int row = 1; row <= rows; ++row) a.row_offsets.push_back(row * rows);
+  const Vector b = rig.rounded(random_vector(rows, 1));
+  for (const Triangle triangle : {Triangle::unit_lower, Triangle::unit_upper})
+    EXPECT_LT(distance(triangle_times(a, triangle, rig.inverse(a, triangle).apply(b)), b),
+              8 * epsilon);
+}
+
+// A CPU sorts rows by level only if the levels are wide enough for threads.
+TEST_P(Solve, ATriangleOfWideLevelsHasTheSameBitsAtAnyThreadCount) {
+  constexpr int rows = 50'000;
+  Matrix a{rows, rows};
+  a.values = rig.rounded(random_vector(rows, 2));
+  for (int row = 0; row < rows; ++row) {
+    a.columns.push_back(row % 3 == 0 ? row : row - 1);
+    a.row_offsets.push_back(row + 1);
+  }
+  const Vector b = rig.rounded(random_vector(rows, 1));
+  const Vector x = rig.inverse(a, Triangle::unit_lower).apply(b);
+  EXPECT_LT(distance(triangle_times(a, Triangle::unit_lower, x), b), 8 * epsilon);
+  EXPECT_EQ(rig.inverse(a, Triangle::unit_lower, 3).apply(b), x);
+}
+
 // A GPU gives each of so few levels a launch.
 TEST_P(Solve, ATriangleOfTwoLevelsMayHaveLongRows) {
   Matrix a = scattered(rig, 700, 5);

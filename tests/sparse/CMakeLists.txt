@@ -1,5 +1,5 @@
 # The same tests run on the CPU, on the GPU, and with the GPU emulated.
-add_library(sparse_tests OBJECT operations_test.cpp)
+add_library(sparse_tests OBJECT operations_test.cpp structure_test.cpp)
 target_link_libraries(sparse_tests PUBLIC tamis::tamis GTest::gmock)
 tamis_own_target(sparse_tests)
 

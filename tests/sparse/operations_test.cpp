@@ -169,13 +169,31 @@ Csr<T, I> random_rows(int rows, int cols, int usual, int longest) {
 
 TYPED_TEST(Sparse, DiagonalSumsRepeatsInRowsOfAnyLength) {
   using F = TestFixture;
-  for (const int longest : {300, 20000}) {
-    const auto host = random_rows<typename F::T, typename F::I>(40, 30, 20, longest);
+  // On a GPU, few rows have a warp each. Of many, only the long ones do.
+  for (const auto& [rows, usual, longest] :
+       {std::tuple{40, 20, 100}, {6000, 2, 100}, {40, 2, 40000}}) {
+    const auto host = random_rows<typename F::T, typename F::I>(rows, 30, usual, longest);
     std::vector<typename F::T> expected(30);
     for (const auto& [at, value] : F::entries_of(host)) {
       if (at.first == at.second) expected[at.first] = value;
     }
     EXPECT_EQ(F::here(diagonal(F::there(host))), expected);
+  }
+}
+
+TYPED_TEST(Sparse, DiagonalRefusesMalformedArrays) {
+  using F = TestFixture;
+  using Indices = std::vector<typename F::I>;
+  const Indices sound{0, 1, 1};
+  for (const auto& [offsets, columns] : {std::pair{Indices{1, 1, 2, 3}, sound},
+                                         {{0, 1, 2, 2}, sound},
+                                         {{0, 2, 1, 3}, sound},
+                                         {{0, 9, 9, 3}, sound},
+                                         {{0, -1, 2, 3}, sound},
+                                         {{0, 1, 2, 3}, {0, 1, 2}},
+                                         {{0, 1, 2, 3}, {-1, 1, 1}}}) {
+    const Csr<typename F::T, typename F::I> matrix{3, 2, offsets, columns, {1, 2, 3}};
+    EXPECT_THROW(diagonal(F::there(matrix)), ArgumentError);
   }
 }
 
@@ -210,7 +228,11 @@ TYPED_TEST(Sparse, AddMergesPatternsAndTakesNewValues) {
   using F = TestFixture;
   const auto make = random_rows<typename F::T, typename F::I>;
   for (auto [a, b] : {std::pair{make(70, 30, 3, 200), make(70, 30, 2, 0)},
-                      {make(3, 2, 0, 0), make(3, 2, 2, 0)}}) {
+                      {make(3, 2, 0, 0), make(3, 2, 2, 0)},
+                      {make(70, 30, 3, 200), make(70, 30, 3, 200)},
+                      {{2, 2, {0, 1, 2}, {0, 1}, {1, 2}}, {2, 2, {0, 2, 2}, {0, 1}, {3, 4}}},
+                      {{1, 3, {0, 2}, {0, 1}, {1, 2}}, {1, 3, {0, 2}, {0, 2}, {3, 4}}},
+                      {{2, 2, {0, 1, 2}, {0, 1}, {1, 2}}, {2, 2, {0, 1, 2}, {0, 1}, {3, 4}}}}) {
     auto sum = add(2, F::there(a), -1, F::there(b));
     for (const typename F::T alpha : {2.0F, 5.0F}) {
       typename F::Entries expected;

@@ -96,7 +96,7 @@ __device__ void receive(T (&contents)[Count], u32 tag, Place place) {
     for (int k = 0; k < Count; ++k) mismatch |= found[k].mismatch(tag);
     if (__all_sync(all_lanes, mismatch == 0)) break;
 #ifndef __CUDACC__
-    emulator::let_other_blocks_run();
+    emulator::let_others_run();
 #endif
   }
 #pragma unroll

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
 #include <type_traits>
 
 #include "kernels/backend/scalar.hpp"
@@ -67,6 +69,12 @@ __device__ Complex<Real> from_lane(Complex<Real> value, int lane) {
   return {from_lane(value.re, lane), from_lane(value.im, lane)};
 }
 
+template <class T>
+__device__ const T* from_lane(const T* pointer, int lane) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a shuffle moves only numbers
+  return reinterpret_cast<const T*>(from_lane(reinterpret_cast<std::uintptr_t>(pointer), lane));
+}
+
 /// The value of the lane `distance` above; a lane with none there gets its own.
 template <class V>
 __device__ V from_lane_above(V value, int distance) {
@@ -98,9 +106,23 @@ __device__ V warp_sum(V value) {
   return value;
 }
 
-/// Every lane gets the warp's sum, in a fixed order, and as soon as can be: two products with a
-/// matrix of ones take less time than five rounds of shuffles.
-__device__ inline double sum_for_all_lanes(double value) {
+/// Sums any struct over each aligned group of `lanes`, into all of them.
+template <class Total>
+__device__ Total sum_over_lanes(Total total, u32 lanes) {
+  for (u32 distance = lanes / 2; distance > 0; distance /= 2) {
+    u32 words[ceil_div(sizeof(Total), sizeof(u32))];
+    std::memcpy(words, &total, sizeof total);
+    for (u32& word : words) word = from_lane(word, lane_id() ^ static_cast<int>(distance));
+    Total other;
+    std::memcpy(&other, words, sizeof other);
+    total = total + other;
+  }
+  return total;
+}
+
+/// The same for doubles in groups of 8 or more, and as soon as can be: two products with a matrix
+/// of ones take less time than the rounds of shuffles.
+__device__ inline double sum_for_all_lanes(double value, u32 lanes = warp_size) {
 #if __CUDA_ARCH__ >= 800
   const auto multiply = [](double a, double b) {
     double2 product;
@@ -110,12 +132,12 @@ __device__ inline double sum_for_all_lanes(double value) {
     return product;
   };
   const double2 of_four_lanes = multiply(1, value);
-  return multiply(of_four_lanes.x + of_four_lanes.y, 1).x;
+  // This lane now has the sum of the eight from `first`.
+  const u32 first = lane_id() % 4 * 8;
+  const bool is_own = lanes == warp_size || (first ^ lane_id()) < lanes;
+  return multiply(is_own ? of_four_lanes.x + of_four_lanes.y : 0, 1).x;
 #else
-#pragma unroll
-  for (int distance = warp_size / 2; distance > 0; distance /= 2)
-    value += from_lane(value, lane_id() ^ distance);
-  return value;
+  return sum_over_lanes(value, lanes);
 #endif
 }
 

@@ -1,12 +1,9 @@
-// Substitution on the GPU. A warp takes up to 32 consecutive rows of a level. Its lanes read their
-// entries side by side and leave the products in shared memory, where a lane then sums each row.
+// Substitution with a launch for each level, which suits a few wide ones.
 //
-// A few wide levels are a launch each. Many narrow ones share a launch, in which x itself says what
-// is solved: it starts out marked as pending, and a warp loads its entries and then waits for just
-// the elements that they name. A level then costs one store to L2 and one load from it.
-//
-// Moves the entries and the offsets once, and gathers x. Weak where levels are many, and for a long
-// row, whose chunks one warp takes in turn.
+// Threads: a warp takes up to 32 consecutive rows. Its lanes read their entries side by side and
+// leave the products in shared memory, where a lane then sums each row.
+// Bytes: the entries and the offsets once, and x gathered.
+// Weak: one warp takes a long row's chunks in turn.
 #pragma once
 
 #include <algorithm>
@@ -14,7 +11,6 @@
 #include "kernels/backend/arithmetic.hpp"
 #include "kernels/backend/gpu/grid.cuh"
 #include "kernels/backend/gpu/occupancy.cuh"
-#include "kernels/backend/gpu/pending.cuh"
 #include "kernels/backend/gpu/warp.cuh"
 #include "kernels/sparse/sweep.hpp"
 
@@ -46,13 +42,11 @@ struct WarpRows {
     load_chunk(s, first_entry(), end_entry());
   }
 
-  /// With `Waits`, other warps of this launch are solving for x.
-  template <bool Waits>
   __device__ void substitute(const Substitution<V>& s, V* products) {
     const u32 last = end_entry();
     V sum{};
     for (u32 base = first_entry(); base < last;) {
-      multiply_chunk<Waits>(s.x, base, last);
+      multiply_chunk(s.x, base, last);
       const u32 own_begin = max(begin, base);
       const u32 own_end = min(end, base + sweep_chunk);
       const bool has_all = own_begin == base && own_end == min(last, base + sweep_chunk);
@@ -70,23 +64,16 @@ struct WarpRows {
       base += sweep_chunk;
       if (base < last) load_chunk(s, base, last);
     }
-    if (!is_own()) return;
-    const V solved = s.inverse_diagonal != nullptr ? factor * (b - sum) : b - sum;
-    if constexpr (Waits) {
-      publish(s.x + unknown, solved);
-    } else {
-      s.x[unknown] = solved;
-    }
+    if (is_own()) s.x[unknown] = s.inverse_diagonal != nullptr ? factor * (b - sum) : b - sum;
   }
 
-  /// Brings to L2 what `load` reads, and the entries beyond.
-  __device__ void prefetch(const Substitution<V>& s, u32 chunks) const {
+  /// Brings to L2 what `load` reads.
+  __device__ void prefetch(const Substitution<V>& s) const {
     prefetch_to_l2(s.b + unknown);
     if (s.inverse_diagonal != nullptr) prefetch_to_l2(s.inverse_diagonal + unknown);
-    const u32 first = first_entry();
-    const u32 last = min(end_entry(), first + chunks * sweep_chunk);
     // A lane for each sector of a chunk.
-    for (u32 entry = first + lane_id() * sweep_loads; entry < last; entry += sweep_chunk) {
+    if (const u32 entry = first_entry() + lane_id() * sweep_loads, last = end_entry();
+        entry < last) {
       prefetch_to_l2(s.pattern.columns + entry);
       prefetch_to_l2(s.values + entry);
     }
@@ -107,22 +94,11 @@ struct WarpRows {
     }
   }
 
-  template <bool Waits>
   __device__ void multiply_chunk(const V* x, u32 base, u32 last) {
     V gathered[sweep_loads];
 #pragma unroll
     for (u32 k = 0; k < sweep_loads; ++k)
-      gathered[k] = base + slot(k) >= last ? V{} : Waits ? pending<V>() : x[columns[k]];
-    for (bool waits = Waits; waits;) {
-#pragma unroll
-      for (u32 k = 0; k < sweep_loads; ++k) {
-        if (is_pending(gathered[k])) gathered[k] = look_up(x + columns[k]);
-      }
-      waits = false;
-#pragma unroll
-      for (const V& element : gathered) waits = waits || is_pending(element);
-      if (waits) keep_waiting();
-    }
+      gathered[k] = base + slot(k) >= last ? V{} : x[columns[k]];
 #pragma unroll
     for (u32 k = 0; k < sweep_loads; ++k) values[k] = values[k] * gathered[k];
   }
@@ -137,10 +113,10 @@ __global__ void __launch_bounds__(block_threads)
   const u32 first = first_row + (blockIdx.x * block_warps + warp) * warp_rows;
   if (first >= end_row) return;
   WarpRows<V> rows(s, first, min(warp_rows, end_row - first));
-  if (gridDim.x <= few_blocks) rows.prefetch(s, 1);
+  if (gridDim.x <= few_blocks) rows.prefetch(s);
   await_previous_kernel();
   rows.load(s);
-  rows.template substitute<false>(s, products[warp]);
+  rows.substitute(s, products[warp]);
 }
 
 template <class V>
@@ -151,49 +127,6 @@ void solve_level(const Substitution<V>& s, u32 first_row, u32 rows, u32 entries,
       level_kernel<V>,
       {ceil_div(rows, warp_rows * block_warps), block_threads, 0, prepare_once<level_kernel<V>>()},
       on.stream, s, first_row, first_row + rows, warp_rows);
-}
-
-/// Sets b aside if it is x.
-template <class V>
-__global__ void mark_pending_kernel(Substitution<V> s) {
-  const std::int64_t i = global_thread();
-  await_previous_kernel();
-  if (i >= s.pattern.rows) return;
-  if (s.b == s.x) s.spare[i] = s.b[i];
-  s.x[i] = pending<V>();
-}
-
-/// Thousands of warps are resident long before their turn. Each watches only its gate until then,
-/// which leaves L2 to those whose turn it is.
-template <class V>
-__global__ void __launch_bounds__(block_threads)
-    all_levels_kernel(Substitution<V> s, const WarpShare* shares, u32 count, Direction direction) {
-  constexpr u32 prefetched_chunks = 32;
-  __shared__ V products[block_warps][sweep_chunk];
-  const u32 turn = warp_in_starting_order();
-  if (turn >= count) return;
-  const WarpShare* share = shares + (direction == Direction::forwards ? turn : count - 1 - turn);
-  WarpRows<V> rows(s, share->first_row, share[1].first_row - share->first_row);
-  const V* gate = share->gate != WarpShare::no_gate ? s.x + s.unknown_of(share->gate) : nullptr;
-  await_previous_kernel();
-  rows.load(s);
-  rows.prefetch(s, prefetched_chunks);
-  while (gate != nullptr && is_pending(look_up(gate))) keep_waiting();
-  rows.template substitute<true>(s, products[threadIdx.x / warp_size]);
-}
-
-template <class V>
-void solve_all_levels(Substitution<V> s, DeviceSpan<const WarpShare> shares, Direction direction,
-                      Gpu on) {
-  launch(mark_pending_kernel<V>,
-         {ceil_div(s.pattern.rows, block_threads), block_threads, 0,
-          prepare_once<mark_pending_kernel<V>>()},
-         on.stream, s);
-  if (s.b == s.x) s.b = s.spare;
-  const auto count = static_cast<u32>(shares.size() - 1);
-  launch(all_levels_kernel<V>,
-         {ceil_div(count, block_warps), block_threads, 0, prepare_once<all_levels_kernel<V>>()},
-         on.stream, s, shares.data(), count, direction);
 }
 
 }  // namespace tamis::detail

@@ -77,6 +77,13 @@ class Rows {
   double add(State&) {
     return checked([&, b = there(trial.a)] { return tamis::add(0.5, a_, 0.5, b, Where{}); }, a_x_);
   }
+  double add_scrambled(State&) {
+    const auto order = there(scrambled(trial.a.rows));
+    const auto b = tamis::permute(a_, order, order, Where{});
+    Vector expected = times(here(b), trial.x);
+    std::ranges::transform(expected, a_x_, expected.begin(), std::plus{});
+    return checked([&] { return tamis::add(1, a_, 1, b, Where{}); }, expected);
+  }
   double scale(State&) {
     return checked([&] { return tamis::scale(a_, x_, {}, Where{}); }, by_x(a_x_));
   }
@@ -191,6 +198,7 @@ void add_rows(const Case& matrix) {
   add("transpose", &All::transpose);
   add("permute", &All::permute);
   add("add", &All::add);
+  add("add, two patterns", &All::add_scrambled);
   add("scale", &All::scale);
   add("diagonal", &All::diagonal);
   add("triangular plan and solve", &All::triangular_plan_and_solve);

@@ -39,8 +39,12 @@ def peers_in_python(t: Trial) -> dict[str, Work]:
     def assemble() -> Any:
         return side.sparse.coo_matrix(halves(), a.shape).tocsr()
 
-    def permute() -> None:
-        a[order][:, order].sort_indices()
+    def permute() -> Any:
+        permuted = a[order][:, order]
+        permuted.sort_indices()
+        return permuted
+
+    scrambled = cache(permute)
 
     def scale() -> None:
         factors = t.x[coo().row] if side.on_gpu else np.repeat(t.x, lengths())
@@ -57,11 +61,18 @@ def peers_in_python(t: Trial) -> dict[str, Work]:
         "transpose": lambda: a.T.tocsr(),
         "permute": permute,
         "add": lambda: a + other(),
+        "add, two patterns": lambda: a + scrambled(),
         "scale": scale,
         "diagonal": a.diagonal,
         "triangular plan and solve": lambda: side.linalg.spsolve_triangular(lower(), t.x),
         "32 vectors, planned for one": lambda: a @ block(),
     }
+
+
+def many_in_pytorch(t: Trial) -> Work:
+    tensor = cache(partial(t.side.tensor, t.a))
+    block = cache(lambda: t.side.tensor(t.side.arrays.ones((t.a.shape[1], 32))))
+    return lambda: tensor() @ block()
 
 
 def operations(t: Trial) -> Iterator[Row]:
@@ -73,6 +84,8 @@ def operations(t: Trial) -> Iterator[Row]:
     ]:
         work = row["name"].split("/")[-3]
         theirs: dict[str, Work | float] = {t.side.peer: peers[work]} if work in peers else {}
+        if work == "32 vectors, planned for one":
+            theirs["PyTorch"] = many_in_pytorch(t)
         theirs |= {peer: 1e-6 * row[peer] for peer in ("Eigen", "C++") if peer in row}
         yield Row(work if "C++" in row else f"C++ {work}", 1e-6 * row["real_time"], theirs)
 

@@ -108,7 +108,7 @@ def preconditioners(t: Trial) -> Iterator[Row]:
     """Where no peer has one, it stands beside one product."""
 
     def helps(m: Any) -> None:
-        t.require_solution(tamis.linalg.gmres(t.a, t.b, rtol=1e-8, restart=50, M=m)[0])
+        t.require_solution(tamis.linalg.bicgstab(t.a, t.b, rtol=1e-8, M=m)[0])
 
     def both(name: str, make: Work, peer: Work | None = None) -> Iterator[Row]:
         made = cache(make)

@@ -10,6 +10,7 @@
 #include "src/runtime/host_device.hpp"
 #include "src/runtime/host_memory.hpp"
 #include "src/runtime/instantiate.hpp"
+#include "src/runtime/text.hpp"
 #include "src/runtime/threads.hpp"
 
 namespace tamis {
@@ -121,8 +122,8 @@ Slicing suitable_slicing(CsrView<T, I> matrix, const PaddedFormat& format, doubl
       bytes > limit) {
     const double sliced_bytes = sliced_ell_footprint(matrix).bytes;
     throw UnsuitableFormatError(fmt::format(
-        "{} would take {}, {:.1f} times CSR's {}; use {}", format.name, format_bytes(bytes),
-        bytes / csr_bytes, format_bytes(csr_bytes),
+        "{} would take {}, {:.1f} times CSR's {}; use {}", format.name, text::data_size(bytes),
+        bytes / csr_bytes, text::data_size(csr_bytes),
         sliced_bytes < 1.5 * csr_bytes && sliced_bytes <= limit ? "sliced ELL or CSR" : "CSR"));
   }
   const std::int64_t largest_index = std::max(slicing.slots(), std::ssize(slicing.order));

@@ -52,8 +52,8 @@ Result decode(const Bytes& stream, std::uint8_t fill, const Hardware& hardware) 
   if (auto why = why_cpu(hardware, 0)) return {lzss_decode(stream, fill), why};
   const std::uint64_t size = lzss_decoded_size(stream);
   if (size > largest_lzss_block) {
-    throw ArgumentError(fmt::format("the GPU takes bare streams that decode to at most {}",
-                                    detail::format_bytes(largest_lzss_block)));
+    throw ArgumentError(fmt::format("the GPU takes bare streams that decode to at most {} GiB",
+                                    largest_lzss_block >> 30));
   }
   const Gpu gpu;
   const LzssBlock block{.input_bytes = static_cast<std::uint32_t>(stream.size()),

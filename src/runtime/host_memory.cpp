@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 #include <sys/mman.h>
 
-#include <array>
 #include <memory>
 
 #include "src/runtime/host_buffer.hpp"
 #include "src/runtime/memory_limits.hpp"
+#include "src/runtime/text.hpp"
 #include "src/runtime/threads.hpp"
 #include "tamis/error.hpp"
 
@@ -20,24 +20,17 @@ constexpr std::size_t large_bytes = 2 * huge_page;
 
 }  // namespace
 
-std::string format_bytes(double bytes) {
-  constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  std::size_t unit = 0;
-  for (; bytes >= 1000 && unit + 1 < units.size(); ++unit) bytes /= 1024;
-  return fmt::format("{:.3g} {}", bytes, units[unit]);
-}
-
 void require_host_memory(double bytes, std::string_view what) {
   if (bytes < large_bytes) return;
   static const MemoryLimits limits;
   if (const double available = limits.available_bytes(); bytes > available) {
     throw OutOfMemoryError(fmt::format("{} needs {} of host memory, but {} is available", what,
-                                       format_bytes(bytes), format_bytes(available)));
+                                       text::data_size(bytes), text::data_size(available)));
   }
 }
 
 void throw_allocation_failed(double bytes) {
-  throw OutOfMemoryError(fmt::format("can't allocate {} of host memory", format_bytes(bytes)));
+  throw OutOfMemoryError(fmt::format("can't allocate {} of host memory", text::data_size(bytes)));
 }
 
 void* allocate_on_host(std::size_t count, std::size_t element_bytes) {

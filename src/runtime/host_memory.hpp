@@ -13,9 +13,6 @@
 
 namespace tamis::detail {
 
-/// Such as "1.5 GiB".
-std::string format_bytes(double bytes);
-
 /// Throws OutOfMemoryError, naming `what`, unless `bytes` more are available. The count is a double
 /// so that no product of sizes can wrap on its way here.
 void require_host_memory(double bytes, std::string_view what);

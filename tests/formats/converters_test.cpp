@@ -124,7 +124,7 @@ TEST(Converters, BlowUpIsRefusedWithTheFigureAndABetterFormat) {
   const auto matrix = generate<double>("gen:stencil7:20:dense=1");
   const auto view = matrix.view();
   EXPECT_EQ(ell_footprint(view).bytes, std::int64_t{8001} * 8001 * 12);
-  EXPECT_TRUE(refuses<UnsuitableFormatError>([&] { to_ell(view); }, "ELL would take 733 MiB"));
+  EXPECT_TRUE(refuses<UnsuitableFormatError>([&] { to_ell(view); }, "ELL would take 768 MB"));
   EXPECT_TRUE(refuses<UnsuitableFormatError>([&] { to_padded_csr(view, 4096); }, "use CSR"));
   EXPECT_TRUE(refuses<UnsuitableFormatError>([&] { to_padded_csr(view, 1 << 20, 1e9); }, "32-bit"));
 }

@@ -343,7 +343,7 @@ TEST(GeneratorSpec, SizesBeyondTheIndexOrTheMachineAreRefused) {
   EXPECT_TRUE(needs_64_bit_indices(parse_generator_spec("gen:stencil27:431")));
   EXPECT_TRUE(refuses<ArgumentError>([] { generate<double>("gen:stencil27:440"); }, "int64_t"));
   EXPECT_TRUE(refuses<OutOfMemoryError>([] { generate<double, std::int64_t>("gen:wide:30000000"); },
-                                        "6.39 PiB"));
+                                        "7.20 PB"));
   EXPECT_TRUE(refuses<OutOfMemoryError>(
       [] { generate<double, std::int64_t>("gen:counts:4000000000"); }, "gen:counts"));
 }

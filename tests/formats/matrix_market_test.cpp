@@ -232,14 +232,14 @@ TEST_F(MatrixMarket, ClaimsBeyondTheMachineAreRefused) {
   const auto read = [&](const std::string& content) {
     return [=, this] { read_matrix_market<double, std::int64_t>(file_with(content)); };
   };
-  EXPECT_TRUE(refuses<OutOfMemoryError>(read(banner() + "9223372036854775807 1 0\n"), "64 EiB"));
+  EXPECT_TRUE(refuses<OutOfMemoryError>(read(banner() + "9223372036854775807 1 0\n"), "73.8 EB"));
   EXPECT_TRUE(refuses<ParseError>(read(banner("array real general") + "4e9 4e9\n"), "64 bits"));
   EXPECT_TRUE(refuses<OutOfMemoryError>(
-      [&] { read_matrix_market_vector<double>(file_with(banner() + "1e15 1 0\n")); }, "PiB"));
+      [&] { read_matrix_market_vector<double>(file_with(banner() + "1e15 1 0\n")); }, "PB"));
 
   std::string long_file = banner("coordinate pattern general") + "1 1 1e15\n";
   for (int line = 0; line < 1'200'000; ++line) long_file += "1 1\n";
-  EXPECT_TRUE(refuses<OutOfMemoryError>(read(long_file), "PiB"));
+  EXPECT_TRUE(refuses<OutOfMemoryError>(read(long_file), "PB"));
   EXPECT_TRUE(refused<ArgumentError>(long_file, "std::int64_t"));
 }
 

@@ -232,7 +232,7 @@ TEST_F(Npz, ClaimsBeyondTheFileOrTheMachineAreRefused) {
   EXPECT_TRUE(needs_64_bit_indices(read_matrix_market_header(folder / "a.mtx")));
   EXPECT_TRUE(refuses<OutOfMemoryError>(
       [&] { read_matrix<double, std::int64_t>(npz_with({{"shape", integers({1LL << 50, 3})}})); },
-      "PiB"));
+      "PB"));
 }
 
 TEST_F(Npz, DamageNeverGivesAnotherMatrix) {

@@ -23,11 +23,14 @@ __device__ Complex<Real> load_once(const Complex<Real>* address) {
   return {__ldcs(&address->re), __ldcs(&address->im)};
 }
 
-/// Two values that are loaded together.
-template <class V>
-struct alignas(std::min<std::size_t>(2 * sizeof(V), packet_bytes)) Two {
-  V of[2];
+/// Consecutive values that are loaded together.
+template <class V, int Count>
+struct alignas(std::min<std::size_t>(Count * sizeof(V), packet_bytes)) Adjacent {
+  V of[Count];
 };
+template <class V>
+using Two = Adjacent<V, 2>;
+
 template <class V>
 __device__ Two<V> load_once(const Two<V>* address) {
   if constexpr (std::is_arithmetic_v<V>) {

@@ -18,8 +18,8 @@ struct Hierarchy {
   Array<W, Where> inverse;            ///< the coarsest level's
   Array<u32, Where> inverse_offsets;  ///< where its rows start
   passes::Runner<Where> runner;
-  Array<double, Where>
-      range;  ///< the power of two that brought this cycle's input within float's range
+  /// The power of two that brought this cycle's input within float's range.
+  Array<double, Where> range;
 
   std::size_t bytes() const {
     std::size_t total = scale.size_bytes() + inverse.size_bytes() + inverse_offsets.size_bytes();

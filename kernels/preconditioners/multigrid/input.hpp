@@ -28,8 +28,8 @@ class Input {
  private:
   Canonical<u32, Where> canonical_;
   std::size_t entries_;
-  Array<u32, Where>
-      places_;        ///< of the canonical entries among the blocks' values, unless all are full
+  /// Of the canonical entries among the blocks' values, unless all blocks are full.
+  Array<u32, Where> places_;
   std::size_t size_;  ///< of the blocks' values
 };
 

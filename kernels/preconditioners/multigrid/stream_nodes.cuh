@@ -17,12 +17,6 @@ inline constexpr unsigned node_threads = 128;
 template <class Width>
 inline constexpr u32 node_run = is_fixed<Width> && bound_of<Width> % 2 == 0 ? 2 : 1;
 
-/// Consecutive values that are loaded together.
-template <class F, u32 Run>
-struct alignas(Run * sizeof(F)) Adjacent {
-  F of[Run];
-};
-
 /// A lane has `Depth` loads from each row in flight.
 template <u32 Depth, class F, class Height, class Width, class Outcome>
 __global__ void __launch_bounds__(node_threads)

@@ -28,7 +28,7 @@ TAMIS_HOST_DEVICE inline u32 in_steps(float weight) {
 }
 
 /// Pairs of an aggregate and its weight in steps, in order. Vacant ones have `no_aggregate`.
-struct alignas(16) Shares {
+struct alignas(16) RowWeights {
   u64 pairs[most_weights];
 };
 
@@ -59,7 +59,7 @@ struct Tally {
   }
 
   /// The largest, scaled to add up to `total` steps.
-  TAMIS_HOST_DEVICE Shares largest(Smoothing smoothing, u32 total) const {
+  TAMIS_HOST_DEVICE RowWeights largest(Smoothing smoothing, u32 total) const {
     u64 ranked[places];
     for (int k = 0; k < places; ++k) ranked[k] = pair_of(~in_steps(weights[k]), aggregates[k]);
     sort_least(ranked);
@@ -75,17 +75,17 @@ struct Tally {
     for (int k = 1; k < most_weights; ++k) {
       steps[0] -= steps[k] = static_cast<u32>(factor * static_cast<float>(steps[k]));
     }
-    Shares shares{};
+    RowWeights chosen{};
     for (int k = 0; k < most_weights; ++k) {
-      shares.pairs[k] = pair_of(second_of(ranked[k]) | -static_cast<u32>(steps[k] == 0), steps[k]);
+      chosen.pairs[k] = pair_of(second_of(ranked[k]) | -static_cast<u32>(steps[k] == 0), steps[k]);
     }
-    sort_least(shares.pairs);
-    return shares;
+    sort_least(chosen.pairs);
+    return chosen;
   }
 };
 
-TAMIS_HOST_DEVICE inline Shares shares_of(Couplings c, const u32* aggregates, u32 node,
-                                          Smoothing smoothing) {
+TAMIS_HOST_DEVICE inline RowWeights weights_of(Couplings c, const u32* aggregates, u32 node,
+                                               Smoothing smoothing) {
   const u32 own = aggregates[node];
   const NodeCoupling coupling = c.nodes[node];
   Tally tally(own);
@@ -116,15 +116,15 @@ template <class Where>
 Weights<Where> weigh(Couplings couplings, const Aggregates<Where>& aggregates, Smoothing smoothing,
                      Where where) {
   const u32 nodes = couplings.graph.rows;
-  Array<Shares, Where> rows(nodes, where);
+  Array<RowWeights, Where> rows(nodes, where);
   Weights<Where> weights{{aggregates.count, {nodes + std::size_t{1}, where}}, {}};
-  Shares* row = rows.data();
+  RowWeights* row = rows.data();
   u32* offsets = weights.pattern.offsets.data();
   const u32* of_node = aggregates.of_node.data();
   for_each_row(couplings.graph, where, [=] TAMIS_LAMBDA(u32 node) {
-    const Shares shares = row[node] = shares_of(couplings, of_node, node, smoothing);
+    const RowWeights chosen = row[node] = weights_of(couplings, of_node, node, smoothing);
     u32 count = 0;
-    for (const u64 pair : shares.pairs) count += first_of(pair) != no_aggregate ? 1 : 0;
+    for (const u64 pair : chosen.pairs) count += first_of(pair) != no_aggregate ? 1 : 0;
     offsets[node] = count;
   });
   const u32 entries = counts_to_offsets(weights.pattern.offsets, where);

@@ -68,14 +68,11 @@ struct WindowScratch {
   struct alignas(16) Left {
     V by_column[inners][heights];
   };
-  struct alignas(16) Pair {
-    V of[2];
-  };
 
   WindowPart<VB> parts[warp_size + 1];
   u64 places[warp_size];
   Left lefts[staged];
-  Pair pairs[heights / 2][window * bound_of<Width>];
+  Two<V> pairs[heights / 2][window * bound_of<Width>];
   V odd_row[heights % 2 * window * bound_of<Width> + 2];
   u32 columns[widest_window];
 

@@ -168,8 +168,8 @@ TEST_F(PlanOption, TheDotIsFusedInEveryLayout) {
   for (const Matrix& matrix : one_of_each_layout()) check_dot(matrix);
   check_dot(converted<Complex>(ragged()));
   check_dot(Matrix{3, 2, {0, 0, 0, 0}});
-  // More parts than one warp adds up.
-  check_dot(matrix_of(40000, 9, [](int row, Random&) { return Columns{row % 9, row % 9}; }));
+  // More parts than one block adds up.
+  check_dot(matrix_of(270000, 9, [](int row, Random&) { return Columns{row % 9, row % 9}; }));
 }
 
 // Vectors with NaN between them.

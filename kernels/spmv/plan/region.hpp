@@ -88,7 +88,7 @@ template <class V>
 void multiply(const Region<V>& region, Product<V> product, Scratch<V> scratch, Stream stream);
 
 /// A fused dot's parts are summed as the pieces of one split row, this many to a piece.
-inline constexpr std::size_t dot_parts_a_piece = 1024;
+inline constexpr std::size_t dot_parts_a_piece = 8192;
 
 /// Loads the kernel that sums them, and returns whether it can start early.
 template <class V>

@@ -57,11 +57,11 @@ struct DiagonalSearch {
   }
 };
 
-/// Checks the arrays and takes their diagonal in one sweep. Returns false if they are malformed, or
-/// if a row is too long for one team.
+/// Checks the arrays and takes their diagonal in one sweep. Returns false if they are malformed,
+/// repeat a diagonal entry, or have a row that is too long for one team.
 template <class U, class V, class Where>
 bool sweep_diagonal(CsrPattern<U> unchecked, const V* values, V* diagonal, Where where) {
-  constexpr U longest = 1 << 15;
+  constexpr U longest = is_gpu<Where> ? 1 << 11 : 1 << 20;
   Mailbox<u32, Where> mailbox;
   u32* succeeds = mailbox.get();
   *succeeds = 1;
@@ -79,14 +79,9 @@ bool sweep_diagonal(CsrPattern<U> unchecked, const V* values, V* diagonal, Where
                                           column == row ? entry : 0};
     }
     search = team.sum(search);
-    if (search.outside != 0) relaxed_store(succeeds, 0);
-    V sum = search.found == 1 ? values[search.places] : V{};
-    if (search.found > 1) {
-      for (U entry = begin + team.rank; entry < end; entry += team.size)
-        sum += unchecked.columns[entry] == row ? values[entry] : V{};
-      sum = team.sum(sum);
-    }
-    if (team.rank == 0 && row < unchecked.cols) diagonal[row] = sum;
+    if (search.outside != 0 || search.found > 1) return relaxed_store(succeeds, 0);
+    if (team.rank == 0 && row < unchecked.cols)
+      diagonal[row] = search.found == 1 ? values[search.places] : V{};
   };
   for_each_in_teams(
       unchecked.rows, unchecked.entries / unchecked.rows, where,

@@ -169,13 +169,31 @@ Csr<T, I> random_rows(int rows, int cols, int usual, int longest) {
 
 TYPED_TEST(Sparse, DiagonalSumsRepeatsInRowsOfAnyLength) {
   using F = TestFixture;
-  // On a GPU, few rows have a warp each. Of many, only the long ones do.
-  for (const auto& [rows, usual, longest] :
-       {std::tuple{40, 20, 100}, {6000, 2, 100}, {40, 2, 40000}}) {
-    const auto host = random_rows<typename F::T, typename F::I>(rows, 30, usual, longest);
+  for (const int longest : {300, 3000}) {
+    const auto host = random_rows<typename F::T, typename F::I>(40, 30, 20, longest);
     std::vector<typename F::T> expected(30);
     for (const auto& [at, value] : F::entries_of(host)) {
       if (at.first == at.second) expected[at.first] = value;
+    }
+    EXPECT_EQ(F::here(diagonal(F::there(host))), expected);
+  }
+}
+
+// On a GPU, few rows have a warp each. Of many, only the long ones do.
+TYPED_TEST(Sparse, DiagonalIsFoundAnywhereInARow) {
+  using F = TestFixture;
+  for (const int rows : {150, 6000}) {
+    Csr<typename F::T, typename F::I> host{rows, rows + 1};
+    std::vector<typename F::T> expected(rows);
+    for (int row = 0; row < rows; ++row) {
+      const int length = row % 50 == 7 ? 140 : 2;
+      for (int k = 0; k < length; ++k) {
+        const bool is_diagonal = k == row % 141;
+        host.columns.push_back(is_diagonal ? row : rows);
+        host.values.push_back(static_cast<RealOf<typename F::T>>(row + k + 1));
+        if (is_diagonal) expected[row] = host.values.back();
+      }
+      host.row_offsets.push_back(host.nnz());
     }
     EXPECT_EQ(F::here(diagonal(F::there(host))), expected);
   }

@@ -12,19 +12,8 @@ namespace {
 
 using detail::cheap_items_per_task;
 using detail::host_array;
+using detail::host_array_of;
 using detail::parallel_for;
-
-template <class T>
-std::vector<T> copy_of(std::span<const T> elements) try {
-  detail::require_host_memory(elements.size_bytes(), "an array");
-  std::vector<T> copy;
-  copy.reserve(elements.size());
-  detail::map_pages(copy.data(), elements.size_bytes());
-  copy.assign(elements.begin(), elements.end());
-  return copy;
-} catch (const std::bad_alloc&) {
-  detail::throw_allocation_failed(elements.size_bytes());
-}
 
 template <Index I>
 void require_below(const std::vector<I>& indices, std::int64_t bound, const char* name) {
@@ -52,8 +41,8 @@ template <Scalar T, Index I>
 Coo<T, I> to_coo(CsrView<T, I> matrix) {
   validate(matrix);
   Coo<T, I> coo{matrix.rows, matrix.cols, row_of_each_entry(matrix.row_offsets)};
-  coo.columns = copy_of(matrix.columns);
-  coo.values = copy_of(matrix.values);
+  coo.columns = host_array_of(matrix.columns);
+  coo.values = host_array_of(matrix.values);
   return coo;
 }
 
@@ -67,8 +56,8 @@ Csr<T, I> to_csr(const Coo<T, I>& matrix) {
   const CooView<T, I> coo = matrix.view();
   if (std::ranges::is_sorted(coo.row_indices)) {
     Csr<T, I> csr{coo.rows, coo.cols, detail::offsets_of_sorted(matrix.row_indices, coo.rows)};
-    csr.columns = copy_of(coo.columns);
-    csr.values = copy_of(coo.values);
+    csr.columns = host_array_of(coo.columns);
+    csr.values = host_array_of(coo.values);
     return csr;
   }
   return detail::sort_by_row<T, I>(coo.rows, coo.cols, std::ssize(coo.values),

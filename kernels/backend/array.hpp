@@ -65,9 +65,14 @@ Array<T, Where> zeroed(std::size_t size, Where where) {
 
 template <class Span, class Where>
 auto copy_of(Span elements, Where where) {
-  auto copy = new_buffer<std::remove_cvref_t<decltype(*elements.data())>>(elements.size(), where);
-  copy_elements(elements.data(), elements.size(), copy.data(), where);
-  return copy;
+  if constexpr (is_gpu<Where>) {
+    DeviceBuffer<std::remove_cvref_t<decltype(*elements.data())>> copy(elements.size(), where);
+    copy_elements(elements.data(), elements.size(), copy.data(), where);
+    return copy;
+  } else {
+    // A vector's elements are first written by one thread, so more would not help.
+    return host_array_of<std::remove_cvref_t<decltype(*elements.data())>>(elements);
+  }
 }
 
 /// The elements, on the host. Synchronises.

@@ -114,7 +114,7 @@ Csr<T, I, Where> with_values(const Reordered<Unsigned<I>, Where>& moved, CsrView
 
 /// Whether comparing every two entries of each row takes less time than sorting all entries twice.
 template <class U, class Where>
-bool has_short_rows(CsrPattern<U> pattern, Where where) {
+bool is_quicker_to_rank(CsrPattern<U> pattern, Where where) {
   constexpr double most_comparisons_an_entry = 128;
   const auto comparisons = [=] TAMIS_LAMBDA(U row) {
     return static_cast<double>(pattern.length(row)) * static_cast<double>(pattern.length(row));
@@ -189,7 +189,7 @@ Csr<T, I, Where> permute(CsrView<T, I, Where> matrix, SpanOn<const I, Where> row
   const auto pattern = pattern_of(matrix);
   const auto new_rows = inverse_of("row_order", row_order, pattern.rows, where);
   const auto new_columns = inverse_of("column_order", column_order, pattern.cols, where);
-  if (has_short_rows(pattern, where))
+  if (is_quicker_to_rank(pattern, where))
     return permute_short_rows(matrix, new_rows.data(), new_columns.data(), where);
   const auto turned = transposed_as(pattern, new_columns.data(), where);
   auto turned_back = transposed_as(turned.pattern, new_rows.data(), where);

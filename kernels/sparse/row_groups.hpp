@@ -1,5 +1,5 @@
 // Sorting the rows of a square pattern into groups, within which no row needs another. Each
-// function allocates and synchronises, and gives the same groups on both sides.
+// function allocates, may synchronise, and gives the same groups on both sides.
 #pragma once
 
 #include <utility>

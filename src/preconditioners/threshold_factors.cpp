@@ -2,8 +2,9 @@
 // weak: ILUTP (Saad, Iterative Methods for Sparse Linear Systems, 10.4). The matrix's own entries
 // are never dropped, so that the pattern also serves new values.
 //
-// Rows are taken a panel at a time, each in a lane of a vector. Neighbours in the order mostly need
-// the same rows of U, which are then read once for all of them. A row's sums are the same as alone.
+// Rows are taken a batch at a time, each in a lane of a vector. Neighbours in the order mostly need
+// the same rows of U, which are then read once for all of them. A row's sums are the same as alone,
+// as long as all are finite.
 #include "src/preconditioners/threshold_factors.hpp"
 
 #include <fmt/format.h>
@@ -75,7 +76,7 @@ ThresholdFactors<W>::ThresholdFactors(CsrPattern<u32> matrix, std::span<const W>
                                       IlutOptions options)
     : matrix_(matrix),
       matching_(match_largest(matrix, values)),
-      panel_(host_array<Lanes>(matrix.rows)),
+      batch_(host_array<Lanes>(matrix.rows)),
       slots_(host_array<Slot>(matrix.rows)),
       upper_sizes_(host_array<double>(matrix.rows)) {
   const double most_entries = std::min<double>(
@@ -90,7 +91,7 @@ ThresholdFactors<W>::ThresholdFactors(CsrPattern<u32> matrix, std::span<const W>
     tolerance = tolerance < 0.1 ? std::max(10 * tolerance, 1e-8) : INFINITY;
   }
   for (u32& column : columns_) column = place_of_[column];
-  panel_ = std::vector<Lanes>{};
+  batch_ = std::vector<Lanes>{};
 }
 
 template <class W>
@@ -104,12 +105,12 @@ bool ThresholdFactors<W>::factor(std::vector<u32> rows, std::span<const W> value
   values_.clear();
   for (std::size_t turn = 0; turn < rows.size();) {
     allow_interruption();
-    const auto lanes = static_cast<int>(std::min<std::size_t>(panel_rows, rows.size() - turn));
+    const auto lanes = static_cast<int>(std::min<std::size_t>(batch_rows, rows.size() - turn));
     for (int lane = 0; lane < lanes; ++lane) load_row(lane, rows[turn + lane], values);
     eliminate(0, tolerance);
     for (int lane = 0; lane < lanes; ++lane, ++turn) {
       const u32 largest = largest_in_upper(lane);
-      if (is_null(panel_[largest][lane]) && turn < matrix_.rows) {
+      if (is_null(batch_[largest][lane]) && turn < matrix_.rows) {
         // It waits until the end, so that it takes no column that another row needs.
         rows.push_back(u32{rows[turn]});
       } else {
@@ -135,7 +136,7 @@ W ThresholdFactors<W>::scaled(u32 row, u32 entry, std::span<const W> values) con
 template <class W>
 [[gnu::noinline]] void ThresholdFactors<W>::open_slot(u32 column) {
   slots_[column].is_open = true;
-  panel_[column] = {};
+  batch_[column] = {};
   if (place_of_[column] == unplaced) return upper_.push_back(column);
   pending_.push_back(place_of_[column]);
   std::ranges::push_heap(pending_, std::greater{});
@@ -155,7 +156,7 @@ void ThresholdFactors<W>::load_row(int lane, u32 row, std::span<const W> values)
     const u32 column = matrix_.columns[entry];
     if (!slots_[column].is_open) open_slot(column);
     slots_[column].kept |= 1 << lane;
-    panel_[column][lane] = scaled(row, entry, values);
+    batch_[column][lane] = scaled(row, entry, values);
   }
   if (!slots_[own_column_[row]].is_open) open_slot(own_column_[row]);
 }
@@ -172,7 +173,7 @@ void ThresholdFactors<W>::eliminate(int first_lane, double tolerance) {
         slots_[column] = {};
       } else {
         lower_.push_back(column);
-        subtract_upper_row(above, panel_[column]);
+        subtract_upper_row(above, batch_[column]);
       }
     }
   });
@@ -182,12 +183,12 @@ template <class W>
 unsigned ThresholdFactors<W>::find_multipliers(u32 above, double tolerance) {
   const W pivot = values_[pivots_[above]];
   const double weight = std::max(upper_sizes_[above], 1.0);
-  Lanes& lanes = panel_[column_at_[above]];
+  Lanes& lanes = batch_[column_at_[above]];
   for (W& value : lanes) value = value / pivot;
   unsigned kept = slots_[column_at_[above]].kept;
-  for (int lane = 0; lane < panel_rows; ++lane)
+  for (int lane = 0; lane < batch_rows; ++lane)
     kept |= unsigned{size_of(lanes[lane]) * weight > tolerance} << lane;
-  for (int lane = 0; lane < panel_rows; ++lane)
+  for (int lane = 0; lane < batch_rows; ++lane)
     lanes[lane] = (kept >> lane & 1) != 0 ? lanes[lane] : W{};
   return slots_[column_at_[above]].kept = kept;
 }
@@ -199,14 +200,14 @@ void ThresholdFactors<W>::subtract_upper_row(u32 above, const Lanes& lanes) {
   const u32* const columns = columns_.data();
   const W* const values = values_.data();
   const Slot* const slots = slots_.data();
-  Lanes* const panel = panel_.data();
+  Lanes* const batch = batch_.data();
   for (u32 entry = pivots_[above] + 1, end = offsets_[above + 1]; entry < end; ++entry) {
     const u32 column = columns[entry];
     if (!slots[column].is_open) [[unlikely]]
       open_slot(column);
     const W value = values[entry];
-    for (int lane = 0; lane < panel_rows; ++lane)
-      panel[column][lane] = panel[column][lane] - multipliers[lane] * value;
+    for (int lane = 0; lane < batch_rows; ++lane)
+      batch[column][lane] = batch[column][lane] - multipliers[lane] * value;
   }
 }
 
@@ -214,8 +215,8 @@ template <class W>
 u32 ThresholdFactors<W>::largest_in_upper(int lane) const {
   u32 largest = upper_[0];
   for (double size = 0; const u32 column : upper_) {
-    if (!(size_of(panel_[column][lane]) > size)) continue;
-    size = size_of(panel_[column][lane]);
+    if (!(size_of(batch_[column][lane]) > size)) continue;
+    size = size_of(batch_[column][lane]);
     largest = column;
   }
   return largest;
@@ -223,7 +224,7 @@ u32 ThresholdFactors<W>::largest_in_upper(int lane) const {
 
 template <class W>
 void ThresholdFactors<W>::keep_row(int lane, u32 row, u32 largest, double tolerance) {
-  const auto value_in = [&](u32 column) { return panel_[column][lane]; };
+  const auto value_in = [&](u32 column) { return batch_[column][lane]; };
   const auto is_kept = [&](u32 column) { return (slots_[column].kept >> lane & 1) != 0; };
   for (const u32 column : lower_) {
     if (is_kept(column)) keep(column, value_in(column));

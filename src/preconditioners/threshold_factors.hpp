@@ -29,9 +29,9 @@ class ThresholdFactors {
   const std::vector<u32>& column_places() const { return place_of_; }
 
  private:
-  static constexpr int panel_rows = 8;
-  /// A column of the panel.
-  struct alignas(cache_line) Lanes : std::array<W, panel_rows> {};
+  static constexpr int batch_rows = 8;
+  /// A column of the batch.
+  struct alignas(cache_line) Lanes : std::array<W, batch_rows> {};
   struct Slot {
     bool is_open;
     u8 kept;  ///< a bit for each lane that has an entry of the matrix or, later, of L
@@ -41,7 +41,7 @@ class ThresholdFactors {
   bool factor(std::vector<u32> rows, std::span<const W> values, double tolerance,
               double most_entries);
   void load_row(int lane, u32 row, std::span<const W> values);
-  /// Clears the pending columns, from the rows in `first_lane` and after.
+  /// Clears the pending columns from all rows. Those before `first_lane` have none.
   void eliminate(int first_lane, double tolerance);
   /// Turns the column of that place into L's, and returns the lanes that keep their entries.
   unsigned find_multipliers(u32 above, double tolerance);
@@ -69,7 +69,7 @@ class ThresholdFactors {
   std::vector<W> values_;
 
   // The rows in hand, by column.
-  std::vector<Lanes> panel_;
+  std::vector<Lanes> batch_;
   std::vector<Slot> slots_;
   std::vector<u32> pending_;         ///< a heap of the places that are still to be eliminated
   std::vector<u32> lower_;           ///< columns, by rising place

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <new>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,9 +20,9 @@ void require_host_memory(double bytes, std::string_view what);
 
 [[noreturn]] void throw_allocation_failed(double bytes);
 
-/// `count` copies of `value`. Throws OutOfMemoryError.
+/// Empty, with room for `count` elements. Throws OutOfMemoryError.
 template <class T>
-std::vector<T> host_array(std::uint64_t count, T value = {}) {
+std::vector<T> reserved_on_host(std::uint64_t count) {
   const double bytes = static_cast<double>(count) * sizeof(T);
   require_host_memory(bytes, "an array");
   std::vector<T> array;
@@ -31,7 +32,22 @@ std::vector<T> host_array(std::uint64_t count, T value = {}) {
     throw_allocation_failed(bytes);
   }
   map_pages(array.data(), count * sizeof(T));
+  return array;
+}
+
+/// `count` copies of `value`. Throws OutOfMemoryError.
+template <class T>
+std::vector<T> host_array(std::uint64_t count, T value = {}) {
+  auto array = reserved_on_host<T>(count);
   array.assign(count, value);
+  return array;
+}
+
+/// A copy. Throws OutOfMemoryError.
+template <class T>
+std::vector<T> host_array_of(std::span<const T> elements) {
+  auto array = reserved_on_host<T>(elements.size());
+  array.assign(elements.begin(), elements.end());
   return array;
 }
 

@@ -75,7 +75,7 @@ __device__ V look_up(V* place) {
 template <Among Warps = Among::grid, class V>
 __device__ void publish(V* place, V value) {
   if constexpr (std::is_arithmetic_v<V>) {
-    if constexpr (is_real<V>) value = is_pending(value) ? V{NAN} : value;
+    if constexpr (is_real<V>) value = is_pending(value) ? static_cast<V>(NAN) : value;
     SharedNumber<Warps, V>(*place).store(value, cuda::memory_order_relaxed);
   } else {
     publish<Warps>(&place->re, value.re);

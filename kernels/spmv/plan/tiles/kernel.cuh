@@ -1,10 +1,11 @@
 // The product of tiles.
 //
 // Threads: a block a tile and vector, a thread a run of its entries, and then a node. A thread
-// keeps up to twelve entries in flight, also while x is staged. Bytes: 2 and the values for each
-// stored entry, which are 55% to 75% of all; 7 a node; 4 for each node of a halo. x and y once, if
-// L2 holds the distance between neighbouring tiles. Weak: shared memory's banks, as each pair reads
-// and writes at random; and graphs with no small cuts, whose tiles are mostly halo.
+// keeps up to twelve entries in flight, also while x is staged.
+// Bytes: 2 and the values for each stored entry, which are 55% to 75% of all; 7 a node; 4 for each
+// node of a halo. x and y once, if L2 holds the distance between neighbouring tiles.
+// Weak: shared memory's banks, as each pair reads and writes at random; and graphs with no small
+// cuts, whose tiles are mostly halo.
 #pragma once
 
 #include <cuda_pipeline_primitives.h>

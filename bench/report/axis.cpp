@@ -28,7 +28,7 @@ double Axis::place(double value) const {
   return std::clamp(share, 0.0, 1.0);
 }
 
-Axis decades(std::string title, const Ratios& values) {
+Axis log_axis(std::string title, const Ratios& values) {
   const double least = std::log10(values.minimum());
   const double most = std::log10(values.maximum());
   const double margin = std::max(0.05 * (most - least), (0.8 - (most - least)) / 2);

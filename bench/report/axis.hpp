@@ -24,8 +24,9 @@ struct Axis {
   double place(double value) const;
 };
 
-/// Logarithmic around the values, of which there must be one, with ticks such as 0.1, 20 and 10M.
-Axis decades(std::string title, const Ratios& values);
+/// Logarithmic around the values, of which there must be at least one, with ticks such as 0.1, 20
+/// and 10M.
+Axis log_axis(std::string title, const Ratios& values);
 
 /// Logarithmic from `low` to `high`, with ticks such as 0.5×, 1× and 4×.
 Axis ratio_axis(std::string title, double low, double high);

@@ -177,12 +177,12 @@ class Drawing {
                                                                  : 1,
                          scale);
     const std::string hollow = fmt::format(R"( fill="#fff" stroke="{}")", look.colour);
-    const auto berth = (&series - chart_.series.data()) / 3;
+    const auto slot = (&series - chart_.series.data()) / 3;
     for (const Point& p : series.points) {
       // Those beyond the scale stand side by side, just inside its end.
       const bool too_left = chart_.x.logarithmic && p.x < chart_.x.low;
       const bool too_low = chart_.y.logarithmic && p.y < chart_.y.low;
-      const double x = x_of(p.x) + (too_left ? 8 + 10 * berth : 0);
+      const double x = x_of(p.x) + (too_left ? 8 + 10 * slot : 0);
       const double y = y_of(p.y) - (too_low ? 5 : 0);
       body_ +=
           fmt::format(R"(<path d="M{:.1f} {:.1f}{}"{}><title>{}</title></path>)", x / scale,

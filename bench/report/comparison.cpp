@@ -1,6 +1,8 @@
 // Several runs, side by side.
 #include <fmt/format.h>
 
+#include <set>
+
 #include "bench/report/sections.hpp"
 
 namespace tamis::bench::report {
@@ -25,7 +27,19 @@ struct Comparison {
     return column;
   }
 
+  /// The kernels that a name stands for in one run, if it is the best of several.
+  std::set<std::string> paths_of(std::size_t run, const std::string& kernel) const {
+    std::set<std::string> names;
+    for (const SideTimes& timed : views[run].sides) {
+      if (timed.baseline.name != kernel) continue;
+      for (const Column& path : timed.paths) names.insert(path.name);
+    }
+    return names;
+  }
+
   Column speed_up(std::size_t run, const std::string& kernel) const {
+    if (paths_of(0, kernel) != paths_of(run, kernel))
+      return {kernel, std::vector(matrices.size(), unmeasured)};
     return quotient(times(0, kernel), times(run, kernel));
   }
 };
@@ -36,7 +50,7 @@ std::string chart_of(Captions& captions, const Comparison& compared, std::size_t
   for (const SharedMatrix& matrix : compared.matrices) labels.push_back(matrix.label);
   std::vector<Column> columns;
   for (const SideTimes& timed : compared.views[run].sides) {
-    for (const Column& kernel : timed.principals()) {
+    for (const Column& kernel : timed.lead_and_baseline()) {
       const Column column = compared.speed_up(run, kernel.name);
       if (!ratios_of(column).empty()) columns.push_back(column);
     }
@@ -54,37 +68,37 @@ std::string chart_of(Captions& captions, const Comparison& compared, std::size_t
 }
 
 std::string by_kernel(Captions& captions, const Comparison& compared) {
-  Sheet sheet{"sortable",
+  Table table{"sortable",
               {"<Run", "<Kernel", "Matrices", "Faster on", "Speed-up", "Least", "Most"}};
   for (std::size_t run = 1; run < compared.views.size(); ++run) {
     for (const SideTimes& timed : compared.views[run].sides) {
       for (const Column& kernel : timed.all()) {
         const Ratios ratios = ratios_of(compared.speed_up(run, kernel.name));
         if (ratios.empty()) continue;
-        sheet.rows.push_back({text_cell(compared.views[run].run.name), text_cell(kernel.name)});
-        add_ratio_cells(sheet.rows.back(), ratios);
+        table.rows.push_back({text_cell(compared.views[run].run.name), text_cell(kernel.name)});
+        add_ratio_cells(table.rows.back(), ratios);
       }
     }
   }
-  return captions.table(sheet,
+  return captions.table(table,
                         fmt::format("Each kernel's speed-up over itself in {}: the geometric mean "
                                     "over the matrices on which both runs timed it.",
                                     compared.name(0)));
 }
 
 std::string by_matrix(Captions& captions, const Comparison& compared) {
-  Sheet sheet{"sortable long", {"<Matrix"}};
+  Table table{"sortable long", {"<Matrix"}};
   for (const SharedMatrix& matrix : compared.matrices)
-    sheet.rows.push_back({text_cell(matrix.label)});
+    table.rows.push_back({text_cell(matrix.label)});
   const auto add = [&](std::string heading, const Column& column, bool is_ratio) {
-    sheet.headings.push_back(std::move(heading));
+    table.headings.push_back(std::move(heading));
     for (std::size_t i = 0; i < column.values.size(); ++i) {
-      sheet.rows[i].push_back(is_ratio ? ratio_cell(column.values[i])
+      table.rows[i].push_back(is_ratio ? ratio_cell(column.values[i])
                                        : number_cell(column.values[i]));
     }
   };
   for (const SideTimes& timed : compared.views[0].sides) {
-    const std::string kernel = timed.principals().front().name;
+    const std::string kernel = timed.lead_and_baseline().front().name;
     for (std::size_t run = 0; run < compared.views.size(); ++run) {
       add(fmt::format("{} in {}, µs", kernel, compared.name(run)), compared.times(run, kernel),
           false);
@@ -92,7 +106,7 @@ std::string by_matrix(Captions& captions, const Comparison& compared) {
     }
   }
   return captions.table(
-      sheet, "The median time of a product in each run, and the speed-up over the first.");
+      table, "The median time of a product in each run, and the speed-up over the first.");
 }
 
 }  // namespace

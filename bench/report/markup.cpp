@@ -59,18 +59,18 @@ std::string Captions::figure(const std::string& svg_html, std::string_view capti
       ++figures_, svg_html, escape(caption));
 }
 
-std::string Captions::table(const Sheet& sheet, std::string_view caption) {
-  if (sheet.rows.empty()) return "";
+std::string Captions::table(const Table& table, std::string_view caption) {
+  if (table.rows.empty()) return "";
   std::string head;
-  std::vector<std::string> rows(sheet.rows.size());
-  for (std::size_t column = 0; column < sheet.headings.size(); ++column) {
+  std::vector<std::string> rows(table.rows.size());
+  for (std::size_t column = 0; column < table.headings.size(); ++column) {
     const auto is_blank = [&](const auto& row) { return row[column].html.empty(); };
-    if (std::ranges::all_of(sheet.rows, is_blank)) continue;
-    const bool is_text = sheet.headings[column].starts_with('<');
+    if (std::ranges::all_of(table.rows, is_blank)) continue;
+    const bool is_text = table.headings[column].starts_with('<');
     const char* side = is_text ? R"( class="text")" : "";
-    head += fmt::format("<th{}>{}</th>", side, escape(sheet.headings[column].substr(is_text)));
+    head += fmt::format("<th{}>{}</th>", side, escape(table.headings[column].substr(is_text)));
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      const auto& [html, order, attributes] = sheet.rows[i][column];
+      const auto& [html, order, attributes] = table.rows[i][column];
       const std::string key = std::isnan(order) ? "" : fmt::format(R"( data-n="{:.11g}")", order);
       rows[i] += fmt::format("<td{}{}{}>{}</td>", side, attributes, key, html);
     }
@@ -78,9 +78,9 @@ std::string Captions::table(const Sheet& sheet, std::string_view caption) {
   std::string body;
   for (const std::string& row : rows) body += "<tr>" + row + "</tr>\n";
   return fmt::format(
-      "<figure class=\"sheet {1}\" id=\"table-{0}\"><figcaption><b>Table {0}.</b> {2}</figcaption>"
+      "<figure class=\"table {1}\" id=\"table-{0}\"><figcaption><b>Table {0}.</b> {2}</figcaption>"
       "<div><table>\n<thead><tr>{3}</tr></thead>\n<tbody>\n{4}</tbody></table></div></figure>\n",
-      ++tables_, sheet.style, escape(caption), head, body);
+      ++tables_, table.style, escape(caption), head, body);
 }
 
 }  // namespace tamis::bench::report

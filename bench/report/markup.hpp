@@ -31,7 +31,7 @@ Cell ratio_cell(double ratio, std::string_view tooltip = "");
 /// How many there are, how many are above 1, their geometric mean, the least and the most.
 void add_ratio_cells(std::vector<Cell>& row, const Ratios& ratios);
 
-struct Sheet {
+struct Table {
   std::string style;                  ///< Classes of page.css
   std::vector<std::string> headings;  ///< One that starts with '<' sets its column to the left
   std::vector<std::vector<Cell>> rows{};
@@ -42,7 +42,7 @@ class Captions {
  public:
   std::string figure(const std::string& svg_html, std::string_view caption);
   /// Leaves out the columns that have nothing in them. Nothing, if there are no rows.
-  std::string table(const Sheet& sheet, std::string_view caption);
+  std::string table(const Table& table, std::string_view caption);
 
  private:
   int figures_ = 0;

@@ -104,13 +104,13 @@ std::string matrix_table(Captions& captions, std::span<const RunView> views) {
   for (const SharedMatrix& shared : matrices)
     bins = std::max(bins, shared.matrix->structure.row_lengths.size());
 
-  Sheet sheet{"sortable",
+  Table table{"sortable",
               {"<Matrix", "<Pattern", "Rows", "Columns", "Entries", "<Values", "Mean row",
                "Longest row", "<Row lengths"}};
   for (const auto& [label, matrix, places] : matrices) {
     const Structure& structure = matrix->structure;
     if (!matrix->loaded()) continue;
-    sheet.rows.push_back(
+    table.rows.push_back(
         {text_cell(label),
          {sparsity_picture(*matrix)},
          count_cell(matrix->rows),
@@ -121,7 +121,7 @@ std::string matrix_table(Captions& captions, std::span<const RunView> views) {
          structure.empty() ? Cell{} : count_cell(structure.longest_row),
          {row_length_histogram(structure, std::max<std::size_t>(bins, 10))}});
   }
-  return captions.table(sheet, bins == 0
+  return captions.table(table, bins == 0
                                    ? "The matrices. Their records hold no pictures."
                                    : "The matrices. Darker parts of a pattern hold more entries. A "
                                      "histogram has a bar for the empty rows, then one for each "

@@ -56,7 +56,7 @@ class Page {
                          element("h2", heading), html);
   }
 
-  static std::string extent(const Run& run) {
+  static std::string describe_run(const Run& run) {
     const auto failed = std::ranges::count_if(run.results, [](auto& r) { return !r.passed(); });
     const auto doubted = std::ranges::count_if(run.results, has_doubt);
     return fmt::format(
@@ -70,8 +70,8 @@ class Page {
   }
 
   void add_summary() {
-    const std::string what =
-        views_.size() > 1 ? fmt::format("{} runs", views_.size()) : extent(views_.front().run);
+    const std::string what = views_.size() > 1 ? fmt::format("{} runs", views_.size())
+                                               : describe_run(views_.front().run);
     std::string html = element(
         "p",
         fmt::format(
@@ -84,7 +84,7 @@ class Page {
 
   void add_run(const RunView& view) {
     const bool is_part = views_.size() > 1;
-    if (is_part) add_section("Run: " + view.run.name, element("p", extent(view.run) + '.'));
+    if (is_part) add_section("Run: " + view.run.name, element("p", describe_run(view.run) + '.'));
     const auto for_each_side = [&](const auto& make) {
       std::string html;
       for (const SideTimes& timed : view.sides) html += make(captions_, view, timed);

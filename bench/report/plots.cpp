@@ -72,8 +72,8 @@ std::string scatter_figure(Captions& captions, const char* y_title, std::vector<
       ys.add(point.y);
     }
   }
-  return captions.figure(draw({Chart::half_width, plot_height, decades("Entries", xs),
-                               decades(y_title, ys), std::move(series), std::move(rules)}),
+  return captions.figure(draw({Chart::half_width, plot_height, log_axis("Entries", xs),
+                               log_axis(y_title, ys), std::move(series), std::move(rules)}),
                          caption);
 }
 
@@ -183,7 +183,7 @@ std::string speed_up_figure(Captions& captions, const RunView& view, const SideT
 
 std::string throughput_figures(Captions& captions, const RunView& view) {
   const Run& run = view.run;
-  const int value_bytes = run.precision == "f32" ? 4 : 8;
+  const int value_bytes = real_bytes(run.precision);
   std::vector<Series> flops;
   std::vector<Series> bytes;
   std::vector<Rule> flop_limits;
@@ -196,7 +196,7 @@ std::string throughput_figures(Captions& captions, const RunView& view) {
         {false, limit, fmt::format("{} roofline, {}", timed.side(), text::rounded(limit)), colour});
     byte_limits.push_back(
         {false, copy, fmt::format("{} roofline, {}", timed.side(), text::rounded(copy)), colour});
-    for (const Column& kernel : timed.principals()) {
+    for (const Column& kernel : timed.lead_and_baseline()) {
       const Style& look = style(flops.size());
       flops.push_back(against_entries(view, kernel.name, look, [&](std::size_t i) {
         return operations(run.results[i].matrix) / kernel.values[i] / 1e3;
@@ -265,42 +265,43 @@ std::string crossover_figures(Captions& captions, const RunView& view) {
 }
 
 std::string profile_figure(Captions& captions, const RunView& view, const SideTimes& timed) {
-  std::vector<Column> entrants = timed.kernels;
-  if (entrants.empty()) {
-    entrants = timed.paths;
+  std::vector<Column> compared = timed.kernels;
+  if (compared.empty()) {
+    compared = timed.paths;
   } else if (timed.has_baseline()) {
-    entrants.insert(entrants.begin() + 1, timed.baseline);
+    compared.insert(compared.begin() + 1, timed.baseline);
   }
   Column best{"", std::vector(view.labels.size(), unmeasured)};
-  for (const Column& entrant : entrants) {
-    std::ranges::transform(best.values, entrant.values, best.values.begin(),
+  for (const Column& kernel : compared) {
+    std::ranges::transform(best.values, kernel.values, best.values.begin(),
                            [](double a, double b) { return std::fmin(a, b); });
   }
   // A time in doubt would count as a loss, and may have been the best.
   for (std::size_t i = 0; i < best.values.size(); ++i) {
     const Result& result = view.run.results[i];
     const auto is_doubtful_entrant = [&](const Measurement& m) {
-      const bool entered = std::ranges::count(entrants, m.kernel, &Column::name) > 0 ||
+      const bool entered = std::ranges::count(compared, m.kernel, &Column::name) > 0 ||
                            (timed.on_gpu && &m == &fastest_cusparse(result));
       return entered && !doubt(m, result).empty();
     };
     if (std::ranges::any_of(result.measurements, is_doubtful_entrant)) best.values[i] = unmeasured;
   }
   const std::int64_t matrices = ratios_of(best).count();
-  if (entrants.size() < 2 || matrices == 0) return "";
+  if (compared.size() < 2 || matrices == 0) return "";
 
   std::vector<Series> series;
   double slowest = 2;
-  for (const auto& [name, times] : entrants) {
-    std::vector<double> lags;
+  for (const auto& [name, times] : compared) {
+    std::vector<double> slowdowns;
     for (std::size_t i = 0; i < times.size(); ++i) {
-      if (const double lag = times[i] / best.values[i]; plottable(lag)) lags.push_back(lag);
+      if (const double slowdown = times[i] / best.values[i]; plottable(slowdown))
+        slowdowns.push_back(slowdown);
     }
-    std::ranges::sort(lags);
+    std::ranges::sort(slowdowns);
     series.push_back({name, style(series.size()), Series::Form::steps});
-    for (std::size_t i = 0; i < lags.size(); ++i) {
-      series.back().points.push_back({lags[i], static_cast<double>(i + 1) / matrices});
-      slowest = std::max(slowest, lags[i]);
+    for (std::size_t i = 0; i < slowdowns.size(); ++i) {
+      series.back().points.push_back({slowdowns[i], static_cast<double>(i + 1) / matrices});
+      slowest = std::max(slowest, slowdowns[i]);
     }
   }
   return captions.figure(

@@ -13,12 +13,13 @@ std::vector<Column> times_on(bool on_gpu, const Run& run) {
   std::vector<Column> columns;
   for (std::size_t i = 0; i < run.results.size(); ++i) {
     for (const Measurement& m : run.results[i].measurements) {
-      if (m.on_gpu != on_gpu || m.status != Status::ok) continue;
+      if (m.on_gpu != on_gpu || m.status == Status::skipped || !run.results[i].matrix.loaded())
+        continue;
       auto column = std::ranges::find(columns, m.kernel, &Column::name);
       if (column == columns.end()) {
         column = columns.insert(column, {m.kernel, std::vector(run.results.size(), unmeasured)});
       }
-      column->values[i] = trusted_us(m, run.results[i]);
+      if (m.status == Status::ok) column->values[i] = trusted_us(m, run.results[i]);
     }
   }
   return columns;
@@ -28,7 +29,7 @@ SideTimes side_times_on(bool on_gpu, const Run& run) {
   SideTimes timed{.on_gpu = on_gpu, .baseline = {"", std::vector(run.results.size(), unmeasured)}};
   auto& [side, kernels, paths, baseline] = timed;
   for (const Column& column : times_on(on_gpu, run)) {
-    if (column.name.starts_with("cusparse-")) {
+    if (is_cusparse(column.name)) {
       paths.push_back(column);
     } else if (column.name == "eigen") {
       baseline = column;
@@ -73,7 +74,7 @@ std::vector<Column> SideTimes::all() const {
   return columns;
 }
 
-std::vector<Column> SideTimes::principals() const {
+std::vector<Column> SideTimes::lead_and_baseline() const {
   std::vector<Column> columns;
   if (!kernels.empty()) columns.push_back(kernels.front());
   if (has_baseline()) columns.push_back(baseline);
@@ -83,7 +84,7 @@ std::vector<Column> SideTimes::principals() const {
 RunView::RunView(const Run& viewed) : run(viewed), labels(matrix_labels(run.results)) {
   for (const bool on_gpu : {true, false}) {
     SideTimes timed = side_times_on(on_gpu, run);
-    if (!timed.principals().empty()) sides.push_back(std::move(timed));
+    if (!timed.lead_and_baseline().empty()) sides.push_back(std::move(timed));
   }
 }
 

@@ -21,7 +21,8 @@ Ratios ratios_of(const Column& column);
 /// Takes the name of `divisor`.
 Column quotient(const Column& dividend, Column divisor);
 
-/// The kernels of one side that were timed at least once. Columns are in microseconds.
+/// The kernels of one side that were tried at least once, even if they always failed. Columns are
+/// in microseconds.
 struct SideTimes {
   bool on_gpu;
   std::vector<Column> kernels{};  ///< The plan first, if it ran. Not those that make the baseline
@@ -35,7 +36,7 @@ struct SideTimes {
   Column speed_up(const Column& kernel) const;
 
   /// The first kernel and the baseline, or whichever of them there is.
-  std::vector<Column> principals() const;
+  std::vector<Column> lead_and_baseline() const;
   /// The kernels, the baseline, then the paths.
   std::vector<Column> all() const;
 };

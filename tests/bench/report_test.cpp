@@ -106,6 +106,28 @@ TEST(Page, ComparesRunsOnTheMatricesThatTheyShare) {
   EXPECT_THAT(text, HasSubstr("b 10.0 1.25 8.00 200 200 1.00"));
 }
 
+TEST(Page, ComparesTheBestOfCusparseOnlyAmongTheSamePaths) {
+  bench::Run later = golden();
+  later.name = "later";
+  EXPECT_THAT(text_of(page_of({golden(), later})), HasSubstr("later best cuSPARSE 1 0 1.00"));
+  for (Measurement& m : later.results[0].measurements) {
+    if (m.kernel == "cusparse-csr") m.kernel = "cusparse-coo";
+  }
+  EXPECT_THAT(text_of(page_of({golden(), later})), Not(HasSubstr("later best cuSPARSE")));
+}
+
+TEST(Page, KeepsAPlanThatAlwaysFailsInTheLead) {
+  bench::Run run = golden();
+  auto& measurements = run.results[0].measurements;
+  measurements.push_back(measurements[0]);
+  measurements.back().kernel = "csr-vector";
+  measurements[0] = {"auto", true, Status::wrong};
+  const std::string text = text_of(page_of({run}));
+  EXPECT_THAT(text, HasSubstr("auto GPU 0 1 0"));
+  EXPECT_THAT(text, HasSubstr("auto best cuSPARSE Test GPU 0 0"));
+  EXPECT_THAT(text, Not(HasSubstr("nan")));
+}
+
 TEST(Page, ProfilesCountAKernelWithNoTimeAsNeverFastEnough) {
   bench::Run run = with_names({"a", "b"});
   run.results[1].measurements[0] = {"auto", true, Status::error};
@@ -146,7 +168,7 @@ TEST(Axes, HoldTheirValuesAndAFewTicks) {
       Ratios values;
       values.add(least);
       values.add(least * spread);
-      const Axis axis = decades("", values);
+      const Axis axis = log_axis("", values);
       EXPECT_GT(axis.place(least), 0);
       EXPECT_LT(axis.place(least * spread), 1);
       EXPECT_THAT(axis.ticks, testing::SizeIs(testing::AllOf(testing::Ge(2), testing::Le(11))));

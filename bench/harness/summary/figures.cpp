@@ -28,7 +28,7 @@ const Measurement& fastest_named(const Result& result, std::string_view kernel) 
 }
 
 const Measurement& fastest_cusparse(const Result& result) {
-  return fastest(result, [](const Measurement& m) { return m.kernel.starts_with("cusparse-"); });
+  return fastest(result, [](const Measurement& m) { return is_cusparse(m.kernel); });
 }
 
 const Measurement& fastest_on_gpu(const Result& result) {
@@ -48,7 +48,7 @@ double operations(const Matrix& matrix) {
 }
 
 double vector_bytes(const Matrix& matrix) {
-  const int value_bytes = (matrix.precision == "f32" ? 4 : 8) * (matrix.complex ? 2 : 1);
+  const int value_bytes = real_bytes(matrix.precision) * (matrix.complex ? 2 : 1);
   return (static_cast<double>(matrix.rows) + static_cast<double>(matrix.cols)) * value_bytes;
 }
 

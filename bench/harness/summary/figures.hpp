@@ -11,6 +11,9 @@
 
 namespace tamis::bench {
 
+inline bool is_cusparse(std::string_view kernel) { return kernel.starts_with("cusparse-"); }
+inline int real_bytes(std::string_view precision) { return precision == "f32" ? 4 : 8; }
+
 // Each gives the fastest `ok` measurement of its kind, or one with no name and no figures. One in
 // doubt is given if it may be the fastest, so that a slower one never stands in for it.
 const Measurement& fastest_named(const Result& result, std::string_view kernel);

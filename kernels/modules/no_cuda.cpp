@@ -1,7 +1,7 @@
 // The modules of a build without CUDA.
 #include "src/runtime/no_cuda.hpp"
 
-#include "kernels/modules/median/pixels.hpp"
+#include "kernels/modules/median/median.hpp"
 #include "src/runtime/instantiate.hpp"
 #include "tamis/bytes.hpp"
 #include "tamis/histogram.hpp"

@@ -146,9 +146,8 @@ TriangularPlan<T, Where>::TriangularPlan(CsrView<T, I, Where> matrix, Triangle t
 template <Scalar T, class Where>
 void TriangularPlan<T, Where>::solve(In b, Out x, Where on) const {
   using namespace detail;
-  require_length("b", b.size(), rows());
   require_length("x", x.size(), rows());
-  if (b.data() != x.data()) require_disjoint("b", b, "x", x);
+  require_elementwise("b", b, x);
   const State& state = *state_;
   const auto scope = state.home.enter();
   const auto& diagonal = state.inverse_diagonal;

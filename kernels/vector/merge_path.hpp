@@ -28,10 +28,7 @@ struct MergePath {
   }
   TAMIS_HOST_DEVICE std::int64_t end(std::int64_t segment) const { return begin(segment + 1); }
 
-  /// The steps along the path to a segment's first value, and to its end.
-  TAMIS_HOST_DEVICE std::int64_t first_step(std::int64_t segment) const {
-    return segment + begin(segment);
-  }
+  /// The steps along the path to a segment's end.
   TAMIS_HOST_DEVICE std::int64_t last_step(std::int64_t segment) const {
     return segment + end(segment);
   }
@@ -100,7 +97,7 @@ struct Shares {
   }
 };
 
-/// One block joins the ends of all the blocks, in two rounds of 32.
+/// One block joins the ends of all the blocks, in two levels of 32.
 inline constexpr int most_share_blocks = warp_size * warp_size;
 
 /// A warp takes 64 bytes a lane at a time, which is enough in flight to keep the memory busy.
@@ -112,7 +109,7 @@ inline constexpr int chunk_values = lane_values<V> * warp_size;
 /// At most `most_blocks`. If the segments may all be equal, a block gets a whole number of them
 /// where that adds little to its share.
 template <class V, class I>
-Shares share_out(MergePath<I> path, int most_blocks) {
+Shares plan_shares(MergePath<I> path, int most_blocks) {
   // Under a chunk a warp, so that one chunk holds most shares even once their ends have moved.
   constexpr std::int64_t fewest_steps = block_warps * chunk_values<V> * 3 / 4;
   std::int64_t steps =

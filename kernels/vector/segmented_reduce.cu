@@ -33,7 +33,7 @@ void sum_segments(DeviceSpan<const T> values, DeviceSpan<const I> offsets, Devic
   const DeviceScope scope(scratch.device);
   const std::scoped_lock lock(scratch.enqueuing);
   enqueue_segmented_sum(
-      path, share_out<V>(path, scratch.most_blocks), LoadValue<V>{device_pointer(values.data())},
+      path, plan_shares<V>(path, scratch.most_blocks), LoadValue<V>{device_pointer(values.data())},
       PlainSums<V>{device_pointer(sums.data())}, scratch.joins_as<V>(), scratch.gpu.stream);
 }
 

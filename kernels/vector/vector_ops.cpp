@@ -15,12 +15,6 @@ namespace {
 using namespace detail;
 using namespace detail::passes;
 
-template <class In, class Out>
-void require_elementwise(const char* name, In input, Out output) {
-  require_length(name, input.size(), std::ssize(output));
-  if (input.data() != output.data()) require_apart(name, input, output);
-}
-
 template <class One, class Out>
 auto* element_of(One one, Out output) {
   if (!one.empty()) require_length("a coefficient", one.size(), 1);

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "formats/png/png.hpp"
-#include "kernels/modules/median/pixels.hpp"
+#include "kernels/modules/median/median.hpp"
 #include "src/cli/choices.hpp"
 #include "src/cli/console.hpp"
 #include "src/cli/output.hpp"

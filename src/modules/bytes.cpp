@@ -7,8 +7,8 @@
 
 #include "kernels/backend/cpu/vector.hpp"
 #include "kernels/modules/bytes/operations.hpp"
-#include "src/modules/vectors.hpp"
 #include "src/runtime/threads.hpp"
+#include "src/runtime/widest_vectors.hpp"
 
 namespace tamis {
 namespace {

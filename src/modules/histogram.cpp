@@ -10,8 +10,8 @@
 
 #include "kernels/modules/histogram/bins.hpp"
 #include "kernels/modules/histogram/histogram.hpp"
-#include "src/modules/vectors.hpp"
 #include "src/runtime/threads.hpp"
+#include "src/runtime/widest_vectors.hpp"
 
 namespace tamis {
 namespace {

@@ -14,9 +14,9 @@
 #include <utility>
 
 #include "kernels/backend/arithmetic.hpp"
-#include "src/modules/vectors.hpp"
 #include "src/preconditioners/minimum_degree.hpp"
 #include "src/runtime/interruption.hpp"
+#include "src/runtime/widest_vectors.hpp"
 
 namespace tamis::detail {
 namespace {

@@ -1,4 +1,4 @@
-target_sources(tamis PRIVATE arguments.cpp error.cpp host_memory.cpp interruption.cpp mailbox.cpp
+target_sources(tamis PRIVATE arguments.cpp error.cpp host_memory.cpp interruption.cpp isa.cpp mailbox.cpp
   memory_limits.cpp text.cpp threads.cpp transfer.cpp)
 if(TAMIS_HAS_CUDA)
   target_sources(tamis PRIVATE

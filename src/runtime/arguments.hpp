@@ -25,6 +25,13 @@ void require_apart(const char* name, In input, Out output) {
   require_disjoint("the output", output, name, input);
 }
 
+/// As long as the output, and either the very same array or apart from it.
+template <class In, class Out>
+void require_elementwise(const char* name, In input, Out output) {
+  require_length(name, input.size(), static_cast<std::int64_t>(output.size()));
+  if (input.data() != output.data()) require_apart(name, input, output);
+}
+
 void require_square(std::int64_t rows, std::int64_t cols);
 
 /// What can be said of CSR arrays without reading them.

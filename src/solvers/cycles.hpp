@@ -97,7 +97,8 @@ class CycleRunner {
     constexpr int reports_a_vote = 16;
     auto& space = method_.space;
     // The first report has one too, or a series of short solves could never be cancelled.
-    const bool has_vote = ++reports_ == 1 || reports_ % reports_a_vote == 0;
+    ++reports_;
+    const bool has_vote = reports_ == 1 || reports_ % reports_a_vote == 0;
     if (stop.stop_possible() && (has_vote || !space.is_distributed())) {
       cancelled_ = space.any(stop.stop_requested());
     }

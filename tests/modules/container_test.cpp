@@ -72,7 +72,7 @@ TAMIS_ON_EACH_SIDE(LzssRoundTrip);
 
 TEST_P(LzssRoundTrip, GivesTheDataOrNamesTheDamagedBlock) {
   const auto decompress = [&](const Bytes& container) {
-    if (GetParam() == Side::cpu) return lzss_decompress(container, Cpu{3});
+    if (GetParam() != Side::gpu) return lzss_decompress(container, Cpu{3});
     return to_host(lzss_decompress(container, Gpu{}), Stream{});
   };
   for (const std::size_t size : {0, 1, 32'767, 32'768, 32'769, 700'000}) {

@@ -177,7 +177,7 @@ class RowLengthsOfAMatrix : public OnEachSide {
     const Csr<float, std::int64_t> matrix{std::ssize(offsets) - 1, 1, offsets,
                                           Numbers(offsets.back()),
                                           std::vector<float>(offsets.back())};
-    if (GetParam() == Side::cpu) return row_lengths(matrix.view());
+    if (GetParam() != Side::gpu) return row_lengths(matrix.view());
     return row_lengths(to_device(matrix).view(), Gpu{});
   }
 };

@@ -13,7 +13,7 @@
 
 namespace tamis::test {
 
-std::vector<Side> sides() { return {Side::cpu, Side::gpu}; }
+std::vector<Side> sides() { return {Side::portable, Side::avx2, Side::avx512, Side::gpu}; }
 
 #if TAMIS_HAS_CUDA
 namespace {

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "src/modules/vectors.hpp"
+#include "src/runtime/widest_vectors.hpp"
 #include "tamis/buffer.hpp"
 #include "tamis/image.hpp"
 #include "tests/support/gpu.hpp"
@@ -18,9 +18,10 @@ namespace tamis::test {
 
 using Bytes = std::vector<std::uint8_t>;
 
-enum class Side { cpu, gpu };
+/// The CPU counts once for each of its instruction sets.
+enum class Side { portable, avx2, avx512, gpu };
 inline void PrintTo(Side side, std::ostream* out) {  // NOLINT(readability-identifier-naming)
-  *out << (side == Side::cpu ? "cpu" : "gpu");
+  *out << std::array{"portable", "avx2", "avx512", "gpu"}.at(static_cast<int>(side));
 }
 
 /// Those that this executable tests.
@@ -60,20 +61,22 @@ class Array {
 class OnEachSide : public testing::TestWithParam<Side> {
  protected:
   void SetUp() override {
-    if (GetParam() == Side::cpu) return;
-    TAMIS_NEEDS_GPU();
+    if (GetParam() == Side::gpu) {
+      TAMIS_NEEDS_GPU();
+    } else {
+      detail::widest_allowed = static_cast<detail::cpu::Isa>(GetParam());
+    }
   }
+  void TearDown() override { detail::widest_allowed = detail::cpu::Isa::avx512; }
 
   template <class T>
   Array<T> array(std::vector<T> elements) const {
     return {std::move(elements), GetParam()};
   }
 
-  /// Calls `work` with this side's `Cpu` or `Gpu`. The CPU uses any of its instruction sets.
+  /// Calls `work` with this side's `Cpu` or `Gpu`.
   void run(const auto& work) {
     if (GetParam() == Side::gpu) return work(Gpu{});
-    using enum detail::cpu::Isa;
-    detail::widest_allowed = std::array{portable, avx2, avx512}.at(random.below(3));
     work(Cpu{3});
   }
 

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "src/modules/vectors.hpp"
+#include "src/runtime/widest_vectors.hpp"
 #include "tests/solvers/problems.hpp"
 #include "tests/support/seeded.hpp"
 
@@ -100,7 +100,7 @@ TEST_P(Solve, AnyNanPassesDownAChainOfRows) {
 // A GPU gives such narrow levels to one block.
 TEST_P(Solve, ATriangleMayBeOneChainOfLongRows) {
   constexpr int rows = 300;
-  const Vector numbers = rig.rounded(random_vector(rows * rows, 2));
+  const Vector numbers = rig.rounded(random_vector(std::int64_t{rows} * rows, 2));
   Matrix a{rows, rows};
   a.values = rig.rounded(times(1.0 / rows, numbers));
   for (int k = 0; k < rows * rows; ++k) a.columns.push_back(k % rows);

@@ -64,7 +64,7 @@ TEST(MergePath, SharesCoverThePathAndFitTheScratch) {
     for (std::int64_t length = 1; length < std::int64_t{1} << 40; length += 1 + length / 7) {
       const std::int64_t segments = 1 + length / 1000;
       const Path path{nullptr, segments, length / segments * segments + length % 2};
-      const Shares shares = share_out<double>(path, most_blocks);
+      const Shares shares = plan_shares<double>(path, most_blocks);
       ASSERT_LE(shares.blocks, std::min(most_blocks, most_share_blocks)) << length;
       ASSERT_GE(shares.first_step(shares.blocks - 1, block_warps), path.length());
       ASSERT_LT(shares.first_step(shares.blocks - 1, 0), path.length());

@@ -132,11 +132,7 @@ void require_byte_operands(Op op, Out out, In... inputs) {
   bool known = false;
   swar::dispatch(op, [&](auto /*function*/) { known = true; });
   if (!known) throw ArgumentError("there is no such byte operation");
-  for (const auto& input : {inputs...}) {
-    require_length("an input", input.size(), out.size());
-    if (input.data() == out.data()) continue;
-    require_disjoint("the output partly", out, "an input", input);
-  }
+  (require_elementwise("an input", inputs, out), ...);
 }
 
 template <class Bytes, class Total>

@@ -3,8 +3,8 @@
 #include "kernels/modules/median/median.hpp"
 
 #include "kernels/backend/gpu/occupancy.cuh"
-#include "kernels/modules/median/networks.cuh"
-#include "kernels/modules/median/planes.cuh"
+#include "kernels/modules/median/by_network.cuh"
+#include "kernels/modules/median/by_planes.cuh"
 #include "tamis/device.hpp"
 
 namespace tamis {

@@ -47,13 +47,4 @@ TAMIS_HOST_DEVICE constexpr int inside(int place, int size, Border border) {
   return place;
 }
 
-/// The largest window that a selection network takes. A larger one would outgrow the registers.
-inline constexpr int largest_network = 9;
-
 }  // namespace tamis::detail
-
-#define TAMIS_INSTANTIATE_MEDIAN(Where)            \
-  TAMIS_INSTANTIATE_MEDIAN_OF(std::uint8_t, Where) \
-  TAMIS_INSTANTIATE_MEDIAN_OF(std::uint16_t, Where) TAMIS_INSTANTIATE_MEDIAN_OF(float, Where)
-#define TAMIS_INSTANTIATE_MEDIAN_OF(T, Where) \
-  template void median_filter<T>(ImageOn<const T, Where>, ImageOn<T, Where>, MedianOptions, Where);

@@ -6,6 +6,7 @@
 #include "kernels/backend/gpu/byte_packets.cuh"
 #include "kernels/backend/gpu/launch.cuh"
 #include "kernels/modules/median/filter.cuh"
+#include "kernels/modules/median/median.hpp"
 #include "kernels/modules/median/strip.cuh"
 
 namespace tamis::detail {

@@ -32,7 +32,7 @@ Enqueue<T> merge_path(const GpuKernelInput<T, I>& input, Holdings& held) {
   const I* columns = held.copy(input.device.columns);
   const auto* values = held.copy(input.device.values);
   const MergePath<I> path{offsets, input.device.rows, input.device.nnz()};
-  const Shares shares = share_out<V>(path, device_info().multiprocessors * resident_blocks);
+  const Shares shares = plan_shares<V>(path, device_info().multiprocessors * resident_blocks);
   auto* scratch = held.allocate<JoinScratch<V>>(1);
   zero_bytes(scratch, sizeof *scratch, input.gpu.stream);
   auto* enqueuing = held.make<StreamMutex>(input.gpu.stream);

@@ -10,7 +10,7 @@
 
 #include "kernels/backend/cpu/vector.hpp"
 #include "src/modules/median/tile.hpp"
-#include "src/modules/vectors.hpp"
+#include "src/runtime/widest_vectors.hpp"
 
 namespace tamis::detail::median {
 

@@ -7,18 +7,6 @@
 
 namespace tamis::detail::cpu {
 
-Isa last_isa() {
-#if TAMIS_HAS_X86_KERNELS
-  __builtin_cpu_init();  // in case a plan is made before main()
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2")) return Isa::portable;
-  const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
-                      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
-  return avx512 ? Isa::avx512_with_gathers : Isa::avx2;
-#else
-  return Isa::portable;
-#endif
-}
-
 Isa best_isa() {
   const Isa last = last_isa();
 #if TAMIS_HAS_X86_KERNELS

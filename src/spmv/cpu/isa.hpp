@@ -1,16 +1,11 @@
 // Chooses among the builds of the kernels, by what the processor can run.
 #pragma once
 
+#include "src/runtime/isa.hpp"
 #include "src/spmv/cpu/batch.hpp"
 #include "src/spmv/cpu/layout.hpp"
 
 namespace tamis::detail::cpu {
-
-/// All give the same bits.
-enum class Isa : std::uint8_t { portable, avx2, avx512, avx512_with_gathers };
-
-/// The last that the processor runs, which runs those before it too.
-Isa last_isa();
 
 /// The fastest on this processor.
 Isa best_isa();

@@ -7,13 +7,14 @@
 #pragma once
 
 #include "kernels/backend/gpu/warp.cuh"
+#include "kernels/modules/median/median.hpp"
 #include "kernels/modules/median/tile.cuh"
 
 namespace tamis::detail {
 
 /// The largest network needs more registers than a larger block would leave it.
 template <int K>
-constexpr unsigned most_network_threads = K < 9 ? 512 : median_threads;
+constexpr unsigned most_network_threads = K < largest_network ? 512 : median_threads;
 
 template <Pixel T>
 __device__ void store_strip(typename Strip<T>::Words words, PixelBits<T>* to, int room) {

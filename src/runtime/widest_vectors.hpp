@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <type_traits>
 
-#include "src/spmv/cpu/isa.hpp"
+#include "src/runtime/isa.hpp"
 
 namespace tamis::detail {
 

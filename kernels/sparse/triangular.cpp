@@ -1,4 +1,4 @@
-// The triangular plan: a triangle's rows, sorted by level, and a sweep through them.
+// The triangular plan: a triangle's rows, by level or as they lie, and a sweep through them.
 #include "tamis/triangular.hpp"
 
 #include <memory>

@@ -22,13 +22,14 @@ def run(*words: object) -> str:
     return done.stdout
 
 
-def peers_in_python(t: Trial) -> dict[str, Work]:
+def peers_in_python(t: Trial) -> dict[str, dict[str, Work]]:
     """Do the work of bench_operations' rows, to the same result: rising columns, and no repeats."""
     side, a = t.side, t.a
     join = side.arrays.concatenate
     coo, other, lower = cache(a.tocoo), cache(a.copy), cache(partial(side.sparse.tril, a, 0, "csr"))
     order = side.arrays.asarray(np.arange(a.shape[0]) * (2**31 - 1) % a.shape[0])
     block = cache(lambda: side.arrays.ones((a.shape[1], 32)))
+    a_tensor, block_tensor = cache(partial(side.tensor, a)), cache(lambda: side.tensor(block()))
     lengths = cache(lambda: side.arrays.diff(a.indptr))
 
     @cache
@@ -51,7 +52,7 @@ def peers_in_python(t: Trial) -> dict[str, Work]:
         scaled = a.copy()
         scaled.data *= factors
 
-    return {
+    works: dict[str, Work] = {
         "to_device": lambda: side.matrix(t.host),
         "to_host": lambda: a.get(),
         "to_coo": lambda: a.tocoo(copy=True),
@@ -65,14 +66,13 @@ def peers_in_python(t: Trial) -> dict[str, Work]:
         "scale": scale,
         "diagonal": a.diagonal,
         "triangular plan and solve": lambda: side.linalg.spsolve_triangular(lower(), t.x),
-        "32 vectors, planned for one": lambda: a @ block(),
     }
-
-
-def many_in_pytorch(t: Trial) -> Work:
-    tensor = cache(partial(t.side.tensor, t.a))
-    block = cache(lambda: t.side.tensor(t.side.arrays.ones((t.a.shape[1], 32))))
-    return lambda: tensor() @ block()
+    return {name: {side.peer: work} for name, work in works.items()} | {
+        "32 vectors, planned for one": {
+            side.peer: lambda: a @ block(),
+            "PyTorch": lambda: a_tensor() @ block_tensor(),
+        }
+    }
 
 
 def operations(t: Trial) -> Iterator[Row]:
@@ -83,9 +83,7 @@ def operations(t: Trial) -> Iterator[Row]:
         "benchmarks"
     ]:
         work = row["name"].split("/")[-3]
-        theirs: dict[str, Work | float] = {t.side.peer: peers[work]} if work in peers else {}
-        if work == "32 vectors, planned for one":
-            theirs["PyTorch"] = many_in_pytorch(t)
+        theirs: dict[str, Work | float] = dict(peers.get(work, {}))
         theirs |= {peer: 1e-6 * row[peer] for peer in ("Eigen", "C++") if peer in row}
         yield Row(work if "C++" in row else f"C++ {work}", 1e-6 * row["real_time"], theirs)
 
